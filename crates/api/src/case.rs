@@ -1,0 +1,72 @@
+//! The one representation of a test's input.
+
+use std::collections::BTreeMap;
+
+use ir::GlobalId;
+
+use crate::{CallableId, Value};
+
+/// One call and all that leads up to it. Constructors and earlier calls are part of the values.
+///
+/// A run sets the globals in order, builds the arguments from left to right, makes the call, and puts
+/// the globals back.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Case {
+    pub callable: CallableId,
+    /// A global set to [`Value::Global`] of itself is only saved and put back.
+    pub globals: BTreeMap<GlobalId, Value>,
+    /// One for each parameter; a receiver comes first, and a variadic one is a slice.
+    pub args: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Root {
+    Global(GlobalId),
+    Arg(usize),
+}
+
+/// A place in a case: a root, then an index into [`Value::parts`] for each level below it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Input {
+    pub root: Root,
+    pub path: Vec<usize>,
+}
+
+impl Case {
+    pub fn new(callable: CallableId, args: Vec<Value>) -> Self {
+        Self { callable, globals: BTreeMap::new(), args }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.globals.values().chain(&self.args)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.globals.values_mut().chain(&mut self.args)
+    }
+
+    pub fn contains(&self, test: impl Fn(&Value) -> bool) -> bool {
+        self.values().any(|value| value.contains(&test))
+    }
+
+    pub fn get_mut(&mut self, input: &Input) -> Option<&mut Value> {
+        let root = match input.root {
+            Root::Global(global) => self.globals.get_mut(&global),
+            Root::Arg(index) => self.args.get_mut(index),
+        };
+        input.path.iter().try_fold(root?, |value, index| value.parts_mut().into_iter().nth(*index))
+    }
+
+    /// Gives the fakes the ids 0, 1, … Every producer of cases ends with this.
+    pub fn number_fakes(&mut self) {
+        let mut next = 0;
+        for value in self.values_mut() {
+            value.walk_mut(&mut |value| {
+                if let Value::Fake(fake) = value {
+                    fake.id = next;
+                    next += 1;
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What test source may legally do in one package.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use ir::{FunctionId, GlobalId, PackageId, TypeId};
+
+/// Every producer of cases, the runner and the emitter obey it, so whatever ran can be written down.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub package: PackageId,
+    pub callables: Vec<Callable>,
+    /// The globals that a test can name.
+    pub variables: BTreeMap<GlobalId, Variable>,
+    /// The types whose literals a test can write. Of any other type it can use only the zero value (a
+    /// struct's only by leaving a field out), a global, or a call's result.
+    pub recipes: BTreeMap<TypeId, Recipe>,
+    /// Functions of the package that a test cannot call, and why.
+    pub uncallable: BTreeMap<FunctionId, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CallableId(pub u32);
+
+/// A function or method under test, or one that builds or prepares inputs.
+#[derive(Clone, Debug)]
+pub struct Callable {
+    /// The declaring package's path.
+    pub package: String,
+    /// The bare name, without receiver or type arguments.
+    pub name: String,
+    /// `None` for a library's.
+    pub function: Option<FunctionId>,
+    pub type_args: Vec<TypeId>,
+    pub is_method: bool,
+    /// A receiver comes first. Type parameters are substituted.
+    pub params: Vec<Param>,
+    pub results: Vec<TypeId>,
+    pub variadic: bool,
+    /// Part of its package's public interface.
+    pub public: bool,
+    /// Declared in the catalog's package, so that it may be the call that a case tests.
+    pub focal: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub ty: TypeId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Whether a case may replace it for the length of the call.
+    pub settable: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// The fields of a struct that a literal may set.
+    pub fields: Vec<u32>,
+    /// Whether an interface or function type may be a [`crate::Value::Fake`].
+    pub fakeable: bool,
+    /// The concrete types that an interface may hold, most natural first.
+    pub implementations: Vec<TypeId>,
+}
+
+impl Catalog {
+    pub fn callable_ids(&self) -> impl Iterator<Item = CallableId> + use<> {
+        (0..self.callables.len() as u32).map(CallableId)
+    }
+
+    pub fn is_settable(&self, global: GlobalId) -> bool {
+        self.variables.get(&global).is_some_and(|variable| variable.settable)
+    }
+}
+
+impl Index<CallableId> for Catalog {
+    type Output = Callable;
+
+    fn index(&self, id: CallableId) -> &Callable {
+        &self.callables[id.0 as usize]
+    }
+}

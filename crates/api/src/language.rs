@@ -1,0 +1,73 @@
+//! What a front end gives the engine.
+
+use std::path::Path;
+
+use ir::{Edge, PackageId, Program};
+
+use crate::{Case, Catalog, Depth, Observation, Result, Suite, Test, Warning};
+
+pub trait Language {
+    fn name(&self) -> &'static str;
+
+    /// Whether `directory` is, or lies in, a project of this language.
+    fn detects(&self, directory: &Path) -> bool;
+
+    /// Checks the toolchain.
+    fn diagnose(&self) -> Vec<Diagnosis>;
+
+    fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Selects only the packages that hold these files, relative to the directory. Empty selects all below it.
+    pub files: Vec<String>,
+    /// Runs the project's code even where it cannot be confined.
+    pub unconfined: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnosis {
+    pub subject: String,
+    pub found: String,
+    /// What to do about it; `None` when all is well.
+    pub advice: Option<String>,
+}
+
+pub trait Project: Sync {
+    fn program(&self) -> &Program;
+
+    /// What loading had to leave out.
+    fn warnings(&self) -> Vec<Warning>;
+
+    /// Builds what is needed to run cases in a package.
+    fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>>;
+
+    /// The edges that the package's existing tests take. They run in the sandbox.
+    fn existing_coverage(&self, package: PackageId) -> Result<Vec<Edge>>;
+
+    /// Writes the tests as source and verifies them, leaving the project untouched.
+    fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite>;
+
+    /// A case as source, on one line, for people to read.
+    fn spell(&self, catalog: &Catalog, case: &Case) -> String;
+}
+
+pub trait Harness: Send + Sync {
+    fn catalog(&self) -> &Catalog;
+
+    /// Starts a fresh process.
+    fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Surroundings {
+    Here,
+    /// Another time zone, locale, environment and date, to expose cases that depend on them.
+    Elsewhere,
+}
+
+pub trait Runner: Send {
+    /// Runs the cases in order. A process that hangs or dies is replaced, and the rest still run.
+    fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>>;
+}

@@ -1,0 +1,26 @@
+//! What the crates say to each other. Nothing here has an implementation behind it.
+
+mod case;
+mod catalog;
+mod error;
+mod language;
+mod listing;
+mod observation;
+mod progress;
+mod report;
+mod suite;
+mod value;
+
+pub use case::{Case, Input, Root};
+pub use catalog::{Callable, CallableId, Catalog, Param, Recipe, Variable};
+pub use error::{Error, Result};
+pub use language::{Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
+pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathCondition, PathEnd, PathListing};
+pub use observation::{Depth, Effects, End, FakeCall, Observation, Operands, Step, TRACE_LIMIT};
+pub use progress::{Progress, Silent};
+pub use report::{
+    Coverage, FileReport, Finding, FindingKind, OpenBranch, REPORT_VERSION, Reason, Report, Source,
+    TargetReport, TargetStatus, TestReport, Warning,
+};
+pub use suite::{Suite, Test, TestFile, Verdict};
+pub use value::{ContextState, Fake, Float, Invocation, Value};

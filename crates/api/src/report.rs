@@ -1,0 +1,154 @@
+//! The result of `generate`, as stored in `.pathsmith/report.json`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const REPORT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// The version of this format.
+    pub version: u32,
+    pub seed: u64,
+    /// False when the budget or a time limit cut the run short, so that the seed may not repeat it.
+    pub reproducible: bool,
+    pub seconds: f64,
+    pub cases_run: u64,
+    pub solver_queries: u64,
+    pub branches: Coverage,
+    pub files: Vec<FileReport>,
+    pub targets: Vec<TargetReport>,
+    pub tests: Vec<TestReport>,
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Counts branches: each outcome of a condition, each clause, each loop's body and end, each function's entry.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage {
+    pub total: usize,
+    /// Taken by the tests that existed.
+    pub before: usize,
+    /// Taken by those and the new ones.
+    pub after: usize,
+    /// Proved impossible to take.
+    pub unreachable: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct FileReport {
+    /// Relative to the project's directory.
+    pub path: String,
+    pub branches: Coverage,
+    /// Lines whose first statement can never run.
+    pub unreachable_lines: Vec<u32>,
+    /// Branches neither covered nor proved unreachable.
+    pub open: Vec<OpenBranch>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct OpenBranch {
+    pub line: u32,
+    pub function: String,
+    /// What has to hold for the branch to be taken.
+    pub condition: String,
+    pub reason: Reason,
+}
+
+/// Why a branch is still open.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", content = "detail", rename_all = "snake_case")]
+pub enum Reason {
+    /// It depends on this dependency or function, which a test cannot replace or call.
+    NoSeam(String),
+    /// It depends on the result of this library call.
+    UnmodelledCall(String),
+    /// It needs a value of this type.
+    CannotBuild(String),
+    /// The solver found no input on the paths that it tried, and no proof that there is none.
+    SolverGaveUp,
+    /// Every input that took it also did this.
+    Unsafe(String),
+    /// Every input that took it ended in this crash.
+    Crashes(String),
+    /// Inputs that take it do not do so every time, or leave state behind.
+    Nondeterministic,
+    /// Its test was turned down for this reason by the stock tools.
+    Rejected(String),
+    /// Its package could not be built or started for this reason.
+    PackageFailed(String),
+    OutOfBudget,
+    /// The run was aimed at other lines.
+    NotTargeted,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TargetReport {
+    pub path: String,
+    pub line: u32,
+    pub status: TargetStatus,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum TargetStatus {
+    /// A new test runs the line.
+    Reached {
+        test: String,
+    },
+    /// An existing test already does.
+    AlreadyCovered,
+    Unreachable,
+    Open {
+        reason: Reason,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TestReport {
+    pub file: String,
+    pub name: String,
+    /// The function under test.
+    pub function: String,
+    pub source: Source,
+}
+
+/// What last shaped a test's input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// A capture record, unchanged.
+    Traffic,
+    Solver,
+    Search,
+}
+
+/// A plausible input on which the code goes wrong. It is reported, and never made a test.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub path: String,
+    pub line: u32,
+    pub function: String,
+    pub message: String,
+    /// The call that shows it, as source.
+    pub input: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    Panic,
+    Crash,
+    Hang,
+    Exit,
+    OutOfMemory,
+}
+
+/// Something that was left out or went wrong without ending the run.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    /// A package, file or capture.
+    pub subject: String,
+    pub message: String,
+}

@@ -1,0 +1,38 @@
+//! The tests that the engine chose, and the source that a front end made of them.
+
+use ir::Edge;
+
+use crate::{Case, Observation, Source};
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub case: Case,
+    /// A full run, with [`crate::Value::Unknown`] in place of whatever was unstable.
+    pub expected: Observation,
+    /// The edges that this test was kept for, in the order it takes them. They suggest its name.
+    pub purpose: Vec<Edge>,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Suite {
+    /// New files, verified with the language's stock tools. Nothing has been written to the project.
+    pub files: Vec<TestFile>,
+    /// One for each test given, in order.
+    pub verdicts: Vec<Verdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestFile {
+    /// Relative to the directory that was loaded. No file has this path yet.
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// `name` is what the language's test tool selects it by.
+    Kept { file: String, name: String },
+    /// It did not compile, pass or lint, or there was nothing to assert.
+    Rejected(String),
+}

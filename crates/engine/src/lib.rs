@@ -1,0 +1,1 @@
+//! Explores a project and chooses the tests to keep.

@@ -1,0 +1,51 @@
+//! The intermediate representation that every language is lowered to, with its graphs.
+//!
+//! A [`Function`] is a list of basic blocks of typed three-address instructions over mutable locals.
+//! This crate does no I/O and knows no source language.
+
+mod function;
+mod instruction;
+mod intrinsic;
+mod program;
+mod site;
+mod types;
+
+pub use function::{Block, Function, FunctionKind, Local, Terminator};
+pub use instruction::{BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp};
+pub use intrinsic::{CharClass, Intrinsic};
+pub use program::{File, Global, NamedConst, Package, Program, Span};
+pub use site::{Edge, Site, SiteKind};
+pub use types::{Field, Kind, Method, Role, Signature, Type, TypeName, Types};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Indexes [`Function::blocks`].
+    BlockId,
+    /// Indexes [`Program::files`].
+    FileId,
+    /// Indexes [`Program::functions`].
+    FunctionId,
+    /// Indexes [`Program::globals`].
+    GlobalId,
+    /// Indexes [`Function::locals`].
+    LocalId,
+    /// Indexes [`Program::packages`].
+    PackageId,
+    /// Indexes [`Program::sites`]. Probes report the same number.
+    SiteId,
+    /// Indexes [`Types`].
+    TypeId,
+}

@@ -1,0 +1,197 @@
+//! Types, interned by a canonical key.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use crate::TypeId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Type {
+    /// Fully qualified, without aliases or parameter names: identical types have one key.
+    pub key: String,
+    /// Set for declared and predeclared types.
+    pub name: Option<TypeName>,
+    /// The structure; for a declared type, that of its underlying type.
+    pub kind: Kind,
+    pub role: Option<Role>,
+    /// The whole method set, promoted methods included, sorted by name.
+    pub methods: Vec<Method>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeName {
+    /// The declaring package's path; empty for a predeclared type.
+    pub package: String,
+    pub name: String,
+    pub arguments: Vec<TypeId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Bool,
+    Int {
+        bits: u8,
+        signed: bool,
+    },
+    Float {
+        bits: u8,
+    },
+    Text,
+    /// An instant, treated as a scalar.
+    Time,
+    Pointer(TypeId),
+    Slice(TypeId),
+    Array(TypeId, u64),
+    Map(TypeId, TypeId),
+    Channel {
+        element: TypeId,
+        send: bool,
+        receive: bool,
+    },
+    Struct(Vec<Field>),
+    /// Its methods are in [`Type::methods`].
+    Interface,
+    Function(Signature),
+    /// A type parameter, with the one underlying type that all its arguments share, if there is one.
+    Parameter {
+        core: Option<TypeId>,
+    },
+    /// Complex numbers, raw pointers and whatever else the analysis does not look into.
+    Opaque,
+}
+
+/// A meaning that a type has beyond its structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The interface of errors.
+    Error,
+    /// The interface that carries cancellation.
+    Context,
+    /// An integer of nanoseconds.
+    Duration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub ty: TypeId,
+    /// The package to which the field is private, if it is.
+    pub private_to: Option<String>,
+    pub embedded: bool,
+    pub tag: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    /// Without a receiver. A variadic function's last parameter is a slice.
+    pub params: Vec<TypeId>,
+    pub results: Vec<TypeId>,
+    pub variadic: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub name: String,
+    /// A [`Kind::Function`].
+    pub signature: TypeId,
+    /// As declared; empty strings where the source gives none.
+    pub param_names: Vec<String>,
+    pub private_to: Option<String>,
+    /// The key of the function that implements it; `None` for a method of an interface.
+    pub function: Option<String>,
+    /// The embedded fields through which the method is promoted.
+    pub via: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    types: Vec<Type>,
+    by_key: FxHashMap<String, TypeId>,
+}
+
+impl Types {
+    /// Returns the id of the type with this key, adding an unnamed one of the given kind if it is new.
+    pub fn intern(&mut self, key: &str, kind: Kind) -> TypeId {
+        if let Some(id) = self.find(key) {
+            return id;
+        }
+        let id = TypeId(self.types.len() as u32);
+        self.types.push(Type { key: key.to_owned(), name: None, kind, role: None, methods: Vec::new() });
+        self.by_key.insert(key.to_owned(), id);
+        id
+    }
+
+    pub fn find(&self, key: &str) -> Option<TypeId> {
+        self.by_key.get(key).copied()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type)> {
+        self.types.iter().enumerate().map(|(index, ty)| (TypeId(index as u32), ty))
+    }
+
+    pub fn kind(&self, id: TypeId) -> &Kind {
+        &self[id].kind
+    }
+
+    /// What a pointer, slice, array or channel holds, or a map's values.
+    pub fn element(&self, id: TypeId) -> Option<TypeId> {
+        match self.kind(id) {
+            Kind::Pointer(element)
+            | Kind::Slice(element)
+            | Kind::Array(element, _)
+            | Kind::Map(_, element)
+            | Kind::Channel { element, .. } => Some(*element),
+            _ => None,
+        }
+    }
+
+    pub fn fields(&self, id: TypeId) -> &[Field] {
+        match self.kind(id) {
+            Kind::Struct(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub fn signature(&self, id: TypeId) -> Option<&Signature> {
+        match self.kind(id) {
+            Kind::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    pub fn method(&self, id: TypeId, name: &str) -> Option<&Method> {
+        self[id].methods.iter().find(|method| method.name == name)
+    }
+
+    /// The signature of a method of an interface, or of a function type itself, whatever `method` is.
+    pub fn seam_signature(&self, id: TypeId, method: &str) -> Option<&Signature> {
+        self.signature(id).or_else(|| self.signature(self.method(id, method)?.signature))
+    }
+
+    pub fn is_bytes(&self, id: TypeId) -> bool {
+        matches!(self.kind(id), Kind::Slice(byte) if *self.kind(*byte) == Kind::Int { bits: 8, signed: false })
+    }
+
+    pub fn implements(&self, id: TypeId, interface: TypeId) -> bool {
+        self[interface].methods.iter().all(|wanted| {
+            self.method(id, &wanted.name).is_some_and(|have| {
+                have.signature == wanted.signature && have.private_to == wanted.private_to
+            })
+        })
+    }
+}
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.index()]
+    }
+}
+
+impl IndexMut<TypeId> for Types {
+    fn index_mut(&mut self, id: TypeId) -> &mut Type {
+        &mut self.types[id.index()]
+    }
+}

@@ -1,0 +1,3 @@
+//! The Go front end: loads a module, lowers it, runs cases on it, and writes and verifies its tests.
+
+pub mod facts;

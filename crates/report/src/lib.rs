@@ -1,0 +1,1 @@
+//! Renders reports and path listings.

@@ -1,0 +1,1 @@
+//! Spawns, confines and kills processes.

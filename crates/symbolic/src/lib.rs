@@ -1,0 +1,1 @@
+//! Executes the IR symbolically and solves path conditions with Z3.

@@ -1,0 +1,1 @@
+//! Reads capture files and turns their records into seeds.

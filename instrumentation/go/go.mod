@@ -1,0 +1,3 @@
+module pathsmith/instrumentation
+
+go 1.12
