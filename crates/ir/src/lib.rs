@@ -3,16 +3,24 @@
 //! A [`Function`] is a list of basic blocks of typed three-address instructions over mutable locals.
 //! This crate does no I/O and knows no source language.
 
+mod cfg;
+mod diagram;
+mod flow;
 mod function;
 mod instruction;
 mod intrinsic;
+mod paths;
 mod program;
 mod site;
 mod types;
 
+pub use cfg::{Cfg, CfgEdge, CfgNode};
+pub use diagram::Diagram;
+pub use flow::{Flow, FlowGraph, FlowNode, Origin, OriginKind};
 pub use function::{Block, Function, FunctionKind, Local, Terminator};
 pub use instruction::{BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp};
 pub use intrinsic::{CharClass, Intrinsic};
+pub use paths::{Path, PathEnd, paths};
 pub use program::{File, Global, NamedConst, Package, Program, Span};
 pub use site::{Edge, Site, SiteKind};
 pub use types::{Field, Kind, Method, Role, Signature, Type, TypeName, Types};
