@@ -1,4 +1,11 @@
 //! The Go front end: loads a module, lowers it, runs cases on it, and writes and verifies its tests.
 
+pub mod catalog;
 pub mod facts;
+pub mod load;
+mod project;
+pub mod source;
 pub mod syntax;
+pub mod toolchain;
+
+pub use project::{Go, GoProject};

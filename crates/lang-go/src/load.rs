@@ -1,0 +1,55 @@
+//! Loads a module: lists its packages with the go command, and type-checks them with the facts program.
+
+mod decode;
+mod facts_program;
+mod list;
+mod plan;
+#[cfg(test)]
+pub(crate) mod tests;
+mod wire;
+
+use std::path::Path;
+
+use api::{Error, LoadOptions, Result};
+
+use crate::facts::FileFacts;
+use crate::source::Sources;
+use crate::toolchain::Toolchain;
+
+/// Loads and lowers the packages that `options` selects, and those of the module that they import.
+pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
+    let (sources, _facts) = check(directory, options)?;
+    // WIRE lower::lower(&mut sources.program, &facts, &sources.module.probe_import())
+    Ok(sources)
+}
+
+/// Loads without lowering: the program has no functions or sites yet. The facts are by [`ir::FileId`].
+pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Vec<FileFacts>)> {
+    let directory = directory.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        Error::input(format!("{} is not a directory", directory.display()), "name a Go module's directory")
+    })?;
+    let (mut toolchain, layout) = Toolchain::find(&directory)?;
+    let module = list::module(&mut toolchain, &directory, &layout)?;
+    let listing = list::packages(&toolchain, &module, &options.files)?;
+    let scratch = tempfile::Builder::new()
+        .prefix("pathsmith-")
+        .tempdir()
+        .map_err(|cause| Error::internal("making a temporary directory", cause))?;
+    let mut sources = Sources {
+        toolchain,
+        module,
+        program: ir::Program::default(),
+        probed: Vec::new(),
+        scratch,
+        unconfined: options.unconfined,
+        warnings: Vec::new(),
+        packages: Vec::new(),
+        imports: listing.imports(),
+        functions: Vec::new(),
+    };
+    let request = plan::plan(&listing, &mut sources)?;
+    let records = facts_program::run(&sources, &request)?;
+    let facts = decode::decode(&records, &mut sources)
+        .ok_or_else(|| Error::internal("reading type facts", "the records are malformed"))?;
+    Ok((sources, facts))
+}

@@ -1,0 +1,170 @@
+//! Asks the go command for the module and its packages, which it compiles on the way.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use api::{Error, Result};
+use serde::Deserialize;
+
+use crate::catalog::library;
+use crate::source::{Import, Module};
+use crate::toolchain::{Layout, Toolchain, minor_version};
+
+const FIELDS: &str = "-json=ImportPath,Name,Dir,Export,Standard,DepOnly,Module,GoFiles,CgoFiles,\
+    CompiledGoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,Error";
+/// What a go.mod file with no `go` line means.
+const DEFAULT_LANGUAGE_VERSION: u32 = 16;
+
+pub(super) struct Listing {
+    /// Each comes after those that it imports.
+    pub packages: Vec<Listed>,
+    /// Library packages that were listed for the sake of their constructors.
+    pub helpers: Vec<&'static str>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct Listed {
+    pub import_path: String,
+    pub name: String,
+    pub dir: PathBuf,
+    pub export: String,
+    pub standard: bool,
+    pub dep_only: bool,
+    pub module: ListedModule,
+    pub go_files: Vec<String>,
+    pub cgo_files: Vec<String>,
+    pub compiled_go_files: Vec<String>,
+    pub ignored_go_files: Vec<String>,
+    pub test_go_files: Vec<String>,
+    pub x_test_go_files: Vec<String>,
+    pub imports: Vec<String>,
+    pub import_map: BTreeMap<String, String>,
+    pub error: Option<ListedError>,
+    #[serde(skip)]
+    pub in_module: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct ListedModule {
+    path: String,
+    dir: PathBuf,
+    go_version: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub(super) struct ListedError {
+    pub pos: String,
+    pub err: String,
+}
+
+pub(super) fn module(toolchain: &mut Toolchain, directory: &Path, layout: &Layout) -> Result<Module> {
+    let Some(root) = layout.go_mod.as_deref().and_then(Path::parent) else {
+        let advice = match layout.go_work {
+            Some(_) => "this is a workspace: name the directory of one of its modules",
+            None => "name a Go module's directory, or make one with `go mod init`",
+        };
+        return Err(Error::input(format!("no go.mod in {} or above it", directory.display()), advice));
+    };
+    let find = |toolchain: &Toolchain| -> Result<Option<ListedModule>> {
+        let modules: Vec<ListedModule> = go_list(toolchain, directory, &["-m", "-json"])?;
+        Ok(modules.into_iter().find(|module| module.dir.canonicalize().is_ok_and(|dir| dir == root)))
+    };
+    let mut found = find(toolchain)?;
+    if found.is_none() {
+        toolchain.ignore_workspace();
+        found = find(toolchain)?;
+    }
+    let found = found.ok_or_else(|| Error::internal("listing the module", "the go command omits it"))?;
+    Ok(Module {
+        root: root.to_owned(),
+        directory: directory.to_owned(),
+        language_version: minor_version(&found.go_version).unwrap_or(DEFAULT_LANGUAGE_VERSION),
+        path: found.path,
+    })
+}
+
+/// Lists the packages that hold `files`, or all below the module's loaded directory, and all they import.
+pub(super) fn packages(toolchain: &Toolchain, module: &Module, files: &[String]) -> Result<Listing> {
+    let list = |patterns: &[&str]| -> Result<Vec<Listed>> {
+        let arguments = [&["-e", "-export", "-compiled", "-deps", FIELDS], patterns].concat();
+        go_list(toolchain, &module.directory, &arguments)
+    };
+    let is_std = module.path == "std";
+    let mut helpers = if is_std { Vec::new() } else { library::HELPERS.to_vec() };
+    let patterns = patterns(&module.directory, files)?;
+    let patterns: Vec<_> = patterns.iter().map(String::as_str).chain(helpers.iter().copied()).collect();
+    let mut packages = list(&patterns)?;
+    for package in &mut packages {
+        package.in_module = match package.standard {
+            true => package.dir.starts_with(&module.root) && !package.import_path.starts_with("vendor/"),
+            false => package.module.path == module.path,
+        };
+    }
+    // These are slow to compile, so they are left out until a project shows a use for them.
+    for (trigger, helper) in library::COMPANIONS {
+        let known: BTreeSet<_> = packages.iter().map(|package| package.import_path.clone()).collect();
+        if !is_std && known.contains(*trigger) {
+            helpers.push(helper);
+            packages.extend(list(&[helper])?.into_iter().filter(|it| !known.contains(&it.import_path)));
+        }
+    }
+    Ok(Listing { packages, helpers })
+}
+
+fn patterns(directory: &Path, files: &[String]) -> Result<BTreeSet<String>> {
+    if files.is_empty() {
+        return Ok(BTreeSet::from(["./...".to_owned()]));
+    }
+    let pattern = |file: &String| {
+        let path = directory.join(file);
+        let parent = path.parent().filter(|_| path.is_file()).and_then(|parent| parent.canonicalize().ok());
+        parent.map(|parent| parent.display().to_string()).ok_or_else(|| {
+            let cause = format!("there is no file {file} in {}", directory.display());
+            Error::input(cause, "give the file's path relative to the project's directory")
+        })
+    };
+    files.iter().map(pattern).collect()
+}
+
+fn go_list<T: for<'de> Deserialize<'de>>(
+    toolchain: &Toolchain,
+    directory: &Path,
+    arguments: &[&str],
+) -> Result<Vec<T>> {
+    let mut command = toolchain.go(directory);
+    command.arg("list").args(arguments).timeout(Duration::from_secs(3600));
+    let output = command.output().map_err(|cause| Error::internal("running go list", cause))?;
+    if !output.status.success() {
+        let cause = super::plan::first_lines(&String::from_utf8_lossy(&output.stderr));
+        let advice = "make `go build ./...` succeed in the project's directory, then try again";
+        return Err(Error::input(format!("the go command cannot load the project:\n{cause}"), advice));
+    }
+    serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter()
+        .collect::<std::result::Result<_, _>>()
+        .map_err(|cause| Error::internal("reading the output of go list", cause))
+}
+
+impl Listing {
+    pub fn imports(&self) -> BTreeMap<String, Import> {
+        let own = || self.packages.iter().filter(|package| package.in_module);
+        let direct: BTreeSet<_> = own().flat_map(|package| &package.imports).collect();
+        let required: BTreeSet<_> = (self.packages.iter())
+            .filter(|package| package.in_module || direct.contains(&package.import_path))
+            .map(|package| &package.module.path)
+            .collect();
+        let import = |package: &Listed| Import {
+            name: package.name.clone(),
+            imports: package.imports.clone(),
+            available: match package.standard {
+                true => !package.import_path.starts_with("vendor/"),
+                false => required.contains(&package.module.path),
+            },
+        };
+        self.packages.iter().map(|package| (package.import_path.clone(), import(package))).collect()
+    }
+}

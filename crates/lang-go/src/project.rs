@@ -1,0 +1,75 @@
+//! Go, as the engine sees it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use api::{
+    Case, Catalog, Diagnosis, Error, Harness, Language, LoadOptions, Project, Result, Suite, Test, Warning,
+};
+use ir::{Edge, PackageId, Program};
+
+use crate::source::Sources;
+use crate::{load, toolchain};
+
+pub struct Go;
+
+pub struct GoProject {
+    sources: Arc<Sources>,
+}
+
+impl Language for Go {
+    fn name(&self) -> &'static str {
+        "go"
+    }
+
+    fn detects(&self, directory: &Path) -> bool {
+        let governs =
+            |directory: &Path| ["go.mod", "go.work"].iter().any(|name| directory.join(name).is_file());
+        directory.canonicalize().is_ok_and(|directory| directory.ancestors().any(governs))
+    }
+
+    fn diagnose(&self) -> Vec<Diagnosis> {
+        toolchain::diagnose()
+    }
+
+    fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>> {
+        Ok(Box::new(GoProject::load(directory, options)?))
+    }
+}
+
+impl GoProject {
+    pub fn load(directory: &Path, options: &LoadOptions) -> Result<Self> {
+        Ok(Self { sources: Arc::new(load::load(directory, options)?) })
+    }
+
+    pub fn sources(&self) -> &Arc<Sources> {
+        &self.sources
+    }
+}
+
+impl Project for GoProject {
+    fn program(&self) -> &Program {
+        &self.sources.program
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.sources.warnings.clone()
+    }
+
+    fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>> {
+        let _catalog = crate::catalog::build(&self.sources, package);
+        Err(Error::Internal("WIRE run::harness".to_owned()))
+    }
+
+    fn existing_coverage(&self, _package: PackageId) -> Result<Vec<Edge>> {
+        Err(Error::Internal("WIRE run::existing_coverage".to_owned()))
+    }
+
+    fn emit(&self, _catalog: &Catalog, _tests: &[Test]) -> Result<Suite> {
+        Err(Error::Internal("WIRE emit::emit".to_owned()))
+    }
+
+    fn spell(&self, _catalog: &Catalog, _case: &Case) -> String {
+        "WIRE emit::spell".to_owned()
+    }
+}
