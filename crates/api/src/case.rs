@@ -19,19 +19,6 @@ pub struct Case {
     pub args: Vec<Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Root {
-    Global(GlobalId),
-    Arg(usize),
-}
-
-/// A place in a case: a root, then an index into [`Value::parts`] for each level below it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Input {
-    pub root: Root,
-    pub path: Vec<usize>,
-}
-
 impl Case {
     pub fn new(callable: CallableId, args: Vec<Value>) -> Self {
         Self { callable, globals: BTreeMap::new(), args }
@@ -47,14 +34,6 @@ impl Case {
 
     pub fn contains(&self, test: impl Fn(&Value) -> bool) -> bool {
         self.values().any(|value| value.contains(&test))
-    }
-
-    pub fn get_mut(&mut self, input: &Input) -> Option<&mut Value> {
-        let root = match input.root {
-            Root::Global(global) => self.globals.get_mut(&global),
-            Root::Arg(index) => self.args.get_mut(index),
-        };
-        input.path.iter().try_fold(root?, |value, index| value.parts_mut().into_iter().nth(*index))
     }
 
     /// Gives the fakes the ids 0, 1, … Every producer of cases ends with this.

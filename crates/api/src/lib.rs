@@ -1,4 +1,4 @@
-//! What the crates say to each other. Nothing here has an implementation behind it.
+//! What the crates say to each other.
 
 mod case;
 mod catalog;
@@ -6,17 +6,19 @@ mod error;
 mod language;
 mod listing;
 mod observation;
+mod place;
 mod progress;
 mod report;
 mod suite;
 mod value;
 
-pub use case::{Case, Input, Root};
+pub use case::Case;
 pub use catalog::{Callable, CallableId, Catalog, Param, Recipe, Variable};
 pub use error::{Error, Result};
 pub use language::{Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
 pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathCondition, PathEnd, PathListing};
 pub use observation::{Depth, Effects, End, FakeCall, Observation, Operands, Step, TRACE_LIMIT};
+pub use place::{Part, Place, Root, Scope, Slot};
 pub use progress::{Progress, Silent};
 pub use report::{
     Coverage, FileReport, Finding, FindingKind, OpenBranch, REPORT_VERSION, Reason, Report, Source,
