@@ -1,1 +1,13 @@
-//! Reads capture files and turns their records into seeds.
+//! Reads capture files and turns their records into seeds. `docs/captures.md` describes the format.
+
+mod bind;
+mod capture;
+mod read;
+mod scalar;
+mod stale;
+pub mod wire;
+mod write;
+
+pub use capture::{Capture, seeds};
+pub use read::{DEPTH_LIMIT, FILE_LIMIT, RECORD_LIMIT, parse, read};
+pub use write::{Encoding, write};
