@@ -1,1 +1,24 @@
-//! Renders reports and path listings.
+//! Renders reports and path listings, for people and as JSON. It does not know how tests were found.
+
+mod listing;
+mod reasons;
+mod style;
+mod summary;
+
+pub use listing::listing_text;
+pub use style::{Style, printable};
+pub use summary::{Files, summary};
+
+use api::{PathListing, Report};
+
+pub fn report_json(report: &Report) -> String {
+    line(serde_json::to_string_pretty(report))
+}
+
+pub fn listing_json(listing: &PathListing) -> String {
+    line(serde_json::to_string_pretty(listing))
+}
+
+fn line(json: serde_json::Result<String>) -> String {
+    json.expect("reports hold only strings, numbers and lists") + "\n"
+}
