@@ -12,6 +12,7 @@ use std::path::Path;
 
 use api::{Error, LoadOptions, Result};
 
+pub use self::facts_program::cache_directory;
 use crate::facts::FileFacts;
 use crate::source::Sources;
 use crate::toolchain::Toolchain;

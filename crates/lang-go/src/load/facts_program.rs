@@ -100,7 +100,7 @@ fn succeed(command: &mut Command, doing: &str) -> Result<()> {
     }
 }
 
-fn cache_directory() -> Option<PathBuf> {
+pub fn cache_directory() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     let base = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
