@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod facts;
 pub mod load;
 mod project;
+pub mod run;
 pub mod source;
 pub mod syntax;
 pub mod toolchain;

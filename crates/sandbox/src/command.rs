@@ -1,6 +1,7 @@
 //! The description of a process to start.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -22,11 +23,30 @@ pub struct Command {
     env: Vec<(OsString, Option<OsString>)>,
     directory: Option<PathBuf>,
     stdin: Option<Vec<u8>>,
-    discard_stdout: bool,
+    stdout: Sink,
+    stderr: Sink,
     inherited: Vec<Arc<OwnedFd>>,
     timeout: Option<Duration>,
     output_limit: usize,
     confinement: Option<Confinement>,
+}
+
+/// Where a stream of output goes.
+#[derive(Clone)]
+pub enum Sink {
+    Captured,
+    Discarded,
+    File(Arc<File>),
+}
+
+impl Sink {
+    fn open(&self) -> io::Result<Stdio> {
+        Ok(match self {
+            Self::Captured => Stdio::piped(),
+            Self::Discarded => Stdio::null(),
+            Self::File(file) => file.try_clone()?.into(),
+        })
+    }
 }
 
 impl Command {
@@ -38,7 +58,8 @@ impl Command {
             env: Vec::new(),
             directory: None,
             stdin: None,
-            discard_stdout: false,
+            stdout: Sink::Captured,
+            stderr: Sink::Captured,
             inherited: Vec::new(),
             timeout: None,
             output_limit: 1 << 30,
@@ -81,8 +102,13 @@ impl Command {
         self
     }
 
-    pub fn discard_stdout(&mut self) -> &mut Self {
-        self.discard_stdout = true;
+    pub fn stdout(&mut self, sink: Sink) -> &mut Self {
+        self.stdout = sink;
+        self
+    }
+
+    pub fn stderr(&mut self, sink: Sink) -> &mut Self {
+        self.stderr = sink;
         self
     }
 
@@ -118,7 +144,7 @@ impl Command {
     }
 
     pub fn spawn(&self) -> Result<Child> {
-        let mut command = self.standard();
+        let mut command = self.standard()?;
         let watch = Arc::new(Watch::default());
         self.detach(&mut command);
         platform::die_with_parent(&mut command);
@@ -133,7 +159,7 @@ impl Command {
         Ok(Child::new(process, watch))
     }
 
-    fn standard(&self) -> std::process::Command {
+    fn standard(&self) -> io::Result<std::process::Command> {
         let mut command = std::process::Command::new(self.located_program());
         command.args(&self.args);
         if self.clear_env {
@@ -149,9 +175,8 @@ impl Command {
             command.current_dir(directory);
         }
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
-        command.stdout(if self.discard_stdout { Stdio::null() } else { Stdio::piped() });
-        command.stderr(Stdio::piped());
-        command
+        command.stdout(self.stdout.open()?).stderr(self.stderr.open()?);
+        Ok(command)
     }
 
     /// A confined process gets one `exec`, so it cannot search the path by trying each entry.

@@ -19,9 +19,11 @@ pub struct Confinement {
     pub file_size: u64,
     /// When false only the limits apply, and nothing is forbidden.
     pub enforced: bool,
-    /// Called for each forbidden attempt, while the thread that made it is still held.
-    pub on_attempt: Option<Arc<dyn Fn() + Send + Sync>>,
+    pub on_attempt: Option<OnAttempt>,
 }
+
+/// Told of each forbidden attempt, while the thread that made it is still held.
+pub type OnAttempt = Arc<dyn Fn(&str) + Send + Sync>;
 
 impl Confinement {
     pub fn new(writable: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {

@@ -18,8 +18,8 @@ mod platform;
 mod platform;
 
 pub use child::{Child, Output, Usage};
-pub use command::Command;
-pub use confinement::Confinement;
+pub use command::{Command, Sink};
+pub use confinement::{Confinement, OnAttempt};
 pub use family::kill_all;
 pub use pipes::wait_readable;
 pub use platform::confinement_support;

@@ -51,6 +51,13 @@ impl SharedMemory {
         unsafe { std::ptr::copy_nonoverlapping(self.start.add(offset), bytes.as_mut_ptr(), bytes.len()) };
         bytes
     }
+
+    /// Copies bytes to a range that the child is not using.
+    pub fn write(&self, offset: usize, bytes: &[u8]) {
+        assert!(offset <= self.len && bytes.len() <= self.len - offset);
+        // SAFETY: both ranges are in bounds and distinct.
+        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), self.start.add(offset), bytes.len()) };
+    }
 }
 
 impl Drop for SharedMemory {

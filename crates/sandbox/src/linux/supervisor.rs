@@ -76,10 +76,10 @@ impl Supervisor<'_> {
                     return;
                 }
                 reply.error = -libc::EPERM;
-                self.watch.record(attempt);
                 if let Some(on_attempt) = &self.confinement.on_attempt {
-                    on_attempt();
+                    on_attempt(&attempt);
                 }
+                self.watch.record(attempt);
             }
         }
         // SAFETY: the call only reads the reply.
