@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use api::{Callable, Catalog, Param, Variable};
 use ir::{FunctionId, FunctionKind, GlobalId, Kind, PackageId, Program, Role, TypeId};
 
+pub(crate) use self::scope::holds_lock;
 use self::scope::{Scope, is_exported};
 use crate::source::{DeclaredFunction, Instance, Sources};
 

@@ -1,6 +1,7 @@
 //! The Go front end: loads a module, lowers it, runs cases on it, and writes and verifies its tests.
 
 pub mod catalog;
+pub mod emit;
 pub mod facts;
 pub mod load;
 mod project;

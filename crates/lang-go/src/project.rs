@@ -65,11 +65,11 @@ impl Project for GoProject {
         Err(Error::Internal("WIRE run::existing_coverage".to_owned()))
     }
 
-    fn emit(&self, _catalog: &Catalog, _tests: &[Test]) -> Result<Suite> {
-        Err(Error::Internal("WIRE emit::emit".to_owned()))
+    fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
+        crate::emit::emit(&self.sources, catalog, tests)
     }
 
-    fn spell(&self, _catalog: &Catalog, _case: &Case) -> String {
-        "WIRE emit::spell".to_owned()
+    fn spell(&self, catalog: &Catalog, case: &Case) -> String {
+        crate::emit::spell(&self.sources, catalog, case)
     }
 }

@@ -91,18 +91,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Whether go vet objects to copying a value of the type.
     pub fn holds_lock(&self, id: TypeId) -> bool {
-        let has = |ty, name| self.types.method(ty, name).is_some();
-        match self.types.kind(id) {
-            Kind::Array(element, _) => self.holds_lock(*element),
-            Kind::Struct(fields) => {
-                let pointer = self.types.find(&format!("*{}", self.types[id].key));
-                pointer.is_some_and(|pointer| has(pointer, "Lock") && !has(id, "Lock"))
-                    || fields.iter().any(|field| self.holds_lock(field.ty))
-            }
-            _ => false,
-        }
+        holds_lock(self.types, id)
     }
 
     fn can_declare_methods(&self, interface: TypeId) -> bool {
@@ -113,6 +103,20 @@ impl<'a> Scope<'a> {
     fn can_name_signature(&self, function: TypeId) -> bool {
         (self.types.signature(function))
             .is_some_and(|it| self.can_name_all(&it.params) && self.can_name_all(&it.results))
+    }
+}
+
+/// Whether go vet objects to copying a value of the type.
+pub(crate) fn holds_lock(types: &Types, id: TypeId) -> bool {
+    let has = |ty, name| types.method(ty, name).is_some();
+    match types.kind(id) {
+        Kind::Array(element, _) => holds_lock(types, *element),
+        Kind::Struct(fields) => {
+            let pointer = types.find(&format!("*{}", types[id].key));
+            pointer.is_some_and(|pointer| has(pointer, "Lock") && !has(id, "Lock"))
+                || fields.iter().any(|field| holds_lock(types, field.ty))
+        }
+        _ => false,
     }
 }
 

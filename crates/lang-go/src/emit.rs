@@ -1,0 +1,89 @@
+//! Writes tests as Go source, and keeps those that the stock tools accept.
+//!
+//! The tests of one function share a [`table::Table`] where they can. A test that fails verification is
+//! tried again apart from the others, or with fewer assertions, before it is rejected.
+
+mod body;
+mod check;
+mod declared;
+mod draft;
+mod function;
+mod helpers;
+mod input;
+mod layout;
+mod names;
+mod naming;
+mod package;
+mod scalar;
+mod stub;
+mod table;
+mod title;
+mod verify;
+mod wording;
+
+use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Verdict};
+
+use self::draft::Draft;
+use self::function::{Care, Entry};
+use self::names::Names;
+use self::package::Package;
+use self::verify::{Fault, Remedy, Verifier};
+use crate::source::Sources;
+
+/// After this many drafts a test with a fault gets no second chance, which bounds the time taken.
+const PATIENT_ROUNDS: usize = 3;
+
+pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
+    let mut verdicts = vec![Verdict::Rejected("the call did not return".to_owned()); tests.len()];
+    let testable = tests.iter().enumerate().filter(|(_, test)| test.expected.end.is_testable());
+    let mut entries: Vec<_> =
+        testable.map(|(index, test)| Entry { index, test, care: Care::InTable }).collect();
+    let mut first_faults = vec![None; tests.len()];
+    let mut verifier = Verifier::new(sources, catalog.package);
+    let mut round = 0;
+    let draft = loop {
+        let mut draft = Draft::write(sources, catalog, &entries);
+        for (index, reason) in &draft.rejected {
+            let reason = first_faults[*index].take().unwrap_or_else(|| reason.to_string());
+            verdicts[*index] = Verdict::Rejected(reason);
+            entries.retain(|entry| entry.index != *index);
+        }
+        let faults = verifier.verify(&mut draft)?;
+        if faults.is_empty() {
+            break draft;
+        }
+        round += 1;
+        entries.retain_mut(|entry| {
+            let Some(Fault { remedy, reason }) = faults.get(&entry.index) else { return true };
+            first_faults[entry.index].get_or_insert_with(|| reason.clone());
+            verdicts[entry.index] = Verdict::Rejected(reason.clone());
+            entry.care = match (remedy, entry.care) {
+                (Remedy::Separate, Care::InTable) => Care::Alone,
+                (Remedy::None, _) | (_, Care::Wary) => return false,
+                _ if round > PATIENT_ROUNDS => return false,
+                _ => Care::Wary,
+            };
+            true
+        });
+    };
+    let directory = &sources.program[catalog.package].directory;
+    let mut files = Vec::new();
+    for file in draft.files {
+        let path = if directory.is_empty() { file.name } else { format!("{directory}/{}", file.name) };
+        for (index, name) in file.functions.iter().flat_map(|function| function.tests()) {
+            verdicts[index] = Verdict::Kept { file: path.clone(), name };
+        }
+        files.push(TestFile { path, text: file.text });
+    }
+    Ok(Suite { files, verdicts })
+}
+
+/// A case as source on one line, without the helpers and the checks that a test would need.
+pub fn spell(sources: &Sources, catalog: &Catalog, case: &Case) -> String {
+    let expected = Observation::ended(End::Returned);
+    let test = Test { case: case.clone(), expected, purpose: Vec::new(), source: Source::Search };
+    let mut package = Package::new(sources, catalog, Names::new(sources.declared_names(catalog.package)));
+    package.is_sketch = true;
+    let package = package.with_stubs(&[&test], &[]);
+    body::sketch(&package, &test).unwrap_or_else(|| format!("{}(…)", catalog[case.callable].name))
+}

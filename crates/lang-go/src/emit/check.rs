@@ -1,0 +1,353 @@
+//! Writes assertions. Each function takes what was observed in every row: `None` where the assertion is
+//! not reached, because a guard stands before it.
+
+mod calls;
+mod changes;
+mod compare;
+mod errors;
+mod fitness;
+
+use api::{Part, Value};
+use ir::{Kind, Role, TypeId};
+
+pub(super) use self::changes::has_changed;
+use super::input::{Slot, ValueExt, all_equal};
+use super::layout::{block, mentions, operand, pointee};
+use super::names::{capitalised, noun};
+use super::scalar::Position;
+use super::table::{Fit, Misfit, Table};
+
+/// The most elements of a collection that are checked one by one, in a test alone and in a table.
+const MOST_ITEMS: [usize; 2] = [3, 2];
+/// The most assertions about one result, argument or record.
+const MOST_CHECKS: usize = 8;
+/// How far into a value assertions go.
+const DEEPEST: usize = 4;
+
+pub(super) type Rows<'v> = [Option<&'v Value>];
+
+/// Something to assert about.
+#[derive(Clone)]
+pub(super) struct Subject {
+    pub code: String,
+    /// What a failure calls it.
+    pub label: String,
+    /// The name for its expected value.
+    pub want: String,
+    pub ty: TypeId,
+    pub as_character: bool,
+    depth: usize,
+}
+
+impl Subject {
+    pub fn new(code: &str, label: &str, want: &str, ty: TypeId) -> Self {
+        let (code, label, want) = (code.to_owned(), label.to_owned(), want.to_owned());
+        Self { code, label, want, ty, as_character: false, depth: 0 }
+    }
+
+    /// The code before a dot, where Go follows one pointer by itself.
+    fn selector(&self) -> String {
+        operand(self.code.strip_prefix(['*', '&']).unwrap_or(&self.code))
+    }
+
+    fn field(&self, name: &str, ty: TypeId) -> Self {
+        let (code, label) = (format!("{}.{name}", self.selector()), format!("{}.{name}", self.label));
+        Self { depth: self.depth + 1, ..Self::new(&code, &label, &format!("want{}", capitalised(name)), ty) }
+    }
+
+    fn index(&self, index: &str, ty: TypeId) -> Self {
+        let (code, label) = (format!("{}[{index}]", operand(&self.code)), format!("{}[{index}]", self.label));
+        Self { code, label, ty, depth: self.depth + 1, ..self.clone() }
+    }
+
+    fn pointee(&self, ty: TypeId) -> Self {
+        Self { code: pointee(&self.code), ty, ..self.clone() }
+    }
+
+    fn slot(&self) -> Slot<'_> {
+        Slot { as_character: self.as_character, is_root: self.depth == 0, ..Slot::new(self.ty, &self.want) }
+    }
+}
+
+fn known<'v>(rows: &Rows<'v>) -> impl Iterator<Item = &'v Value> + Clone {
+    rows.iter().flatten().copied()
+}
+
+fn inside<'v>(rows: &Rows<'v>, part: &Part) -> Vec<Option<&'v Value>> {
+    let part = |value: &'v Value| match value.unprinted() {
+        unseen @ (Value::Unknown | Value::Opaque) => unseen,
+        value => value.part(part),
+    };
+    rows.iter().map(|row| row.map(part)).collect()
+}
+
+fn borrowed(rows: &[Option<Value>]) -> Vec<Option<&Value>> {
+    rows.iter().map(Option::as_ref).collect()
+}
+
+fn length(value: &Value) -> Option<usize> {
+    match value.unprinted() {
+        Value::Zero => Some(0),
+        Value::Text(bytes) => Some(bytes.len()),
+        Value::List(items) | Value::Channel { items, .. } => Some(items.len()),
+        Value::Map(entries) => Some(entries.len()),
+        _ => None,
+    }
+}
+
+impl Table<'_> {
+    /// Asserts all that can be asserted, up to a limit, about a result, an argument or a global.
+    pub fn expect(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
+        self.allowance = MOST_CHECKS;
+        self.check(subject, rows)
+    }
+
+    fn check(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
+        let (package, ty) = (self.package, subject.ty);
+        if self.allowance == 0 || subject.depth > DEEPEST || known(rows).all(|it| *it == Value::Unknown) {
+            return Ok(());
+        }
+        if known(rows).any(|it| *it == Value::Unknown) {
+            return Err(Misfit);
+        }
+        if package.types[ty].role == Some(Role::Error) {
+            return self.check_error(subject, rows, "Errorf");
+        }
+        if package.can_be_nil(ty) && known(rows).all(|it| *it == Value::Zero) {
+            return self.guarded(subject, rows, |_, _| Ok(()));
+        }
+        if known(rows).all(|it| *it == Value::Zero || package.text_of(it, ty).is_some())
+            && known(rows).any(|it| !package.is_comparable(it, ty))
+        {
+            return self.check_text(subject, rows);
+        }
+        let states: Vec<_> = rows.iter().map(|row| row.map(Value::unprinted)).collect();
+        let rows = states.as_slice();
+        match package.types.kind(ty) {
+            _ if known(rows).any(|it| *it == Value::Unknown) => self.check(subject, rows),
+            Kind::Time if known(rows).all(|it| *it != Value::Opaque) => self.compare_times(subject, rows),
+            Kind::Float { .. } => self.compare_floats(subject, rows),
+            Kind::Pointer(element) if package.is_scalar(*element) => self.check_parts(subject, rows),
+            _ if known(rows).all(|it| package.is_comparable(it, ty)) && package.can_pass(ty) => {
+                self.compare(subject, rows)
+            }
+            _ => self.check_parts(subject, rows),
+        }
+    }
+
+    /// For values that cannot be compared whole.
+    fn check_parts(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
+        let package = self.package;
+        let is_hidden = |value: &Value| {
+            use Value::{Context, Error, Fake, Global, Opaque};
+            matches!(value, Opaque | Fake(_) | Context(_) | Error { .. } | Global(_))
+        };
+        if known(rows).any(is_hidden) {
+            return match known(rows).all(|it| is_hidden(it) || *it == Value::Zero) {
+                true if package.can_be_nil(subject.ty) => self.guarded(subject, rows, |_, _| Ok(())),
+                true => Ok(()),
+                false => Err(Misfit),
+            };
+        }
+        match package.types.kind(subject.ty) {
+            Kind::Pointer(element) => self.guarded(subject, rows, |table, rows| {
+                table.check(&subject.pointee(*element), &inside(rows, &Part::Inner))
+            }),
+            Kind::Struct(fields) => {
+                let readable = fields.iter().enumerate().filter(|(_, field)| package.can_read(field));
+                let all = readable.map(|(index, field)| (field, inside(rows, &Part::Field(index as u32))));
+                let (mut filled, blank): (Vec<_>, Vec<_>) =
+                    all.partition(|(field, rows)| !known(rows).all(|it| package.is_zero(it, field.ty)));
+                if filled.is_empty() {
+                    filled.extend(blank.into_iter().filter(|(field, _)| package.can_pass(field.ty)).take(2));
+                }
+                filled
+                    .iter()
+                    .try_for_each(|(field, rows)| self.check(&subject.field(&field.name, field.ty), rows))
+            }
+            Kind::Slice(element) if !package.types.is_bytes(subject.ty) => {
+                self.check_each(subject, &lengths(rows), |table, index, reached| {
+                    let items = inside(&only(rows, reached), &Part::Item(index));
+                    table.check(&subject.index(&index.to_string(), *element), &items)
+                })
+            }
+            Kind::Array(element, length) => (0..*length as usize).take(MOST_ITEMS[0]).try_for_each(|index| {
+                self.check(&subject.index(&index.to_string(), *element), &inside(rows, &Part::Item(index)))
+            }),
+            Kind::Slice(_) | Kind::Text => self.compare_lengths(subject, &lengths(rows), "Errorf"),
+            Kind::Map(key, element) => self.check_entries(subject, rows, *key, *element),
+            Kind::Channel { element, receive, .. } => self.check_channel(subject, rows, *element, *receive),
+            Kind::Interface => self.guarded(subject, rows, |table, rows| {
+                table.unboxed(subject, rows, |table, inner| table.check(inner, &inside(rows, &Part::Inner)))
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks whether the subject is nil, then writes the checks of the rows where it is not.
+    fn guarded(
+        &mut self,
+        subject: &Subject,
+        rows: &Rows,
+        check: impl FnOnce(&mut Self, &Rows) -> Fit<()>,
+    ) -> Fit<()> {
+        let is_nil = |row: &Option<&Value>| *row == Some(&Value::Zero);
+        if !self.package.can_be_nil(subject.ty) {
+            return check(self, rows);
+        }
+        let Subject { code, label, .. } = subject;
+        let present: Vec<_> = rows.iter().map(|row| row.filter(|_| !is_nil(row))).collect();
+        if known(&present).next().is_none() {
+            match self.package.types.kind(subject.ty) {
+                Kind::Function(_) => {
+                    self.fail_if(&format!("{code} != nil"), "Error", label, "a function, want nil", &[])
+                }
+                _ => self.fail_if(&format!("{code} != nil"), "Errorf", label, "%v, want nil", &[code]),
+            }
+            return Ok(());
+        }
+        let ((), lines) = self.apart(|table| check(table, &present))?;
+        if !rows.iter().any(is_nil) {
+            let report = if lines.is_empty() { "Error" } else { "Fatal" };
+            self.fail_if(&format!("{code} == nil"), report, label, "nil, want a value", &[]);
+            self.lines.extend(lines);
+            return Ok(());
+        }
+        let want = self.flag(&format!("{}Nil", subject.want), rows.iter().map(is_nil))?;
+        let (is_nil, label) = (format!("{code} == nil"), format!("({label} == nil)"));
+        self.fail_if(&format!("({is_nil}) != {want}"), "Fatalf", &label, "%t, want %t", &[&is_nil, &want]);
+        self.only_if(&format!("{code} != nil"), &lines);
+        Ok(())
+    }
+
+    fn only_if(&mut self, condition: &str, lines: &[String]) {
+        self.lines.extend((!lines.is_empty()).then(|| block(&format!("if {condition}"), lines)));
+    }
+
+    /// Checks the type that an interface holds, and writes the checks of what it holds.
+    fn unboxed(
+        &mut self,
+        subject: &Subject,
+        rows: &Rows,
+        check: impl FnOnce(&mut Self, &Subject) -> Fit<()>,
+    ) -> Fit<()> {
+        let held = |value: &Value| if let Value::Boxed(ty, _) = value.unprinted() { Some(*ty) } else { None };
+        let Some(ty) = known(rows).find_map(held) else { return Ok(()) };
+        if !all_equal(known(rows).map(held)) {
+            return Err(Misfit);
+        }
+        if !self.package.can_name(ty) || self.package.holds_lock(ty) {
+            return Ok(());
+        }
+        let name = self.local(&[&noun(self.package.types, ty), "value"]);
+        let ((), lines) =
+            self.apart(|table| check(table, &Subject { code: name.clone(), ty, ..subject.clone() }))?;
+        let spelled = self.package.type_name(ty);
+        let assertion = format!("{}.({spelled})", operand(&subject.code));
+        let message = format!("%T, want {}", spelled.replace('%', "%%"));
+        if mentions(&lines, &name) {
+            let ok = self.local(&["ok", "isOK"]);
+            self.lines.push(format!("{name}, {ok} := {assertion}"));
+            self.fail_if(&format!("!{ok}"), "Fatalf", &subject.label, &message, &[&subject.code]);
+            self.lines.extend(lines);
+        } else {
+            self.fail_if(
+                &format!("_, ok := {assertion}; !ok"),
+                "Errorf",
+                &subject.label,
+                &message,
+                &[&subject.code],
+            );
+        }
+        Ok(())
+    }
+
+    /// Checks a sequence's length, then its first elements. `check` is told which rows have the element.
+    fn check_each(
+        &mut self,
+        subject: &Subject,
+        lengths: &[Option<usize>],
+        mut check: impl FnMut(&mut Self, usize, &[bool]) -> Fit<()>,
+    ) -> Fit<()> {
+        let longest = lengths.iter().flatten().copied().max().unwrap_or(0);
+        self.compare_lengths(subject, lengths, "Fatalf")?;
+        for index in 0..longest.min(MOST_ITEMS[usize::from(lengths.len() > 1)]) {
+            let reached: Vec<_> = lengths.iter().map(|length| length.is_some_and(|it| it > index)).collect();
+            let ((), lines) = self.apart(|table| check(table, index, &reached))?;
+            match lengths.iter().flatten().all(|length| *length > index) {
+                true => self.lines.extend(lines),
+                false => self.only_if(&format!("len({}) > {index}", subject.code), &lines),
+            }
+        }
+        Ok(())
+    }
+
+    fn check_entries(&mut self, subject: &Subject, rows: &Rows, key: TypeId, element: TypeId) -> Fit<()> {
+        self.compare_lengths(subject, &lengths(rows), "Fatalf")?;
+        let longest = known(rows).filter_map(length).max().unwrap_or(0);
+        for index in 0..longest.min(MOST_ITEMS[0]) {
+            let keys = inside(rows, &Part::Key(index));
+            let is_everywhere = known(rows).all(|map| length(map) > Some(index)) && all_equal(known(&keys));
+            let literal = known(&keys)
+                .next()
+                .and_then(|it| self.package.scalar(it.unprinted(), key, Position::Typed, false));
+            if let Some(literal) = literal.filter(|_| is_everywhere && self.package.is_scalar(key)) {
+                self.check(&subject.index(&literal, element), &inside(rows, &Part::Entry(index)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_channel(
+        &mut self,
+        subject: &Subject,
+        rows: &Rows,
+        element: TypeId,
+        can_receive: bool,
+    ) -> Fit<()> {
+        self.guarded_unless_input(subject, rows, |table, rows| {
+            let lengths = lengths(rows);
+            table.compare_lengths(subject, &lengths, "Fatalf")?;
+            let shortest = lengths.iter().flatten().copied().min().unwrap_or(0);
+            for index in (0..shortest.min(MOST_ITEMS[0])).filter(|_| can_receive) {
+                let name = table.local(&["sent", "next"]);
+                let item = Subject::new(&name, &format!("<-{}", subject.label), "wantSent", element);
+                let ((), lines) =
+                    table.apart(|table| table.check(&item, &inside(rows, &Part::Item(index))))?;
+                if lines.is_empty() {
+                    break;
+                }
+                table.lines.push(format!("{name} := <-{}", subject.code));
+                table.lines.extend(lines);
+            }
+            Ok(())
+        })
+    }
+
+    /// As [`Self::guarded`], but an argument is as nil as the test made it, so that is not checked.
+    fn guarded_unless_input(
+        &mut self,
+        subject: &Subject,
+        rows: &Rows,
+        check: impl FnOnce(&mut Self, &Rows) -> Fit<()>,
+    ) -> Fit<()> {
+        if !self.arguments.contains(&subject.code) {
+            return self.guarded(subject, rows, check);
+        }
+        let present: Vec<_> = rows.iter().map(|row| row.filter(|value| **value != Value::Zero)).collect();
+        let ((), lines) = self.apart(|table| check(table, &present))?;
+        match known(&present).count() == known(rows).count() {
+            true => self.lines.extend(lines),
+            false => self.only_if(&format!("{} != nil", subject.code), &lines),
+        }
+        Ok(())
+    }
+}
+
+fn lengths(rows: &Rows) -> Vec<Option<usize>> {
+    rows.iter().map(|row| row.and_then(length)).collect()
+}
+
+fn only<'v>(rows: &Rows<'v>, reached: &[bool]) -> Vec<Option<&'v Value>> {
+    rows.iter().zip(reached).map(|(row, reached)| row.filter(|_| *reached)).collect()
+}

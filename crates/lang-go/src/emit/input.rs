@@ -1,0 +1,401 @@
+//! Writes the inputs. Each function takes one value for every row, and gives one expression for all.
+
+mod calls;
+mod fakes;
+
+use api::{Part, Value};
+use ir::{Kind, TypeId};
+
+use super::layout::{block, composite};
+use super::names::{joined, noun, uncapitalised};
+use super::package::Package;
+use super::scalar::Position;
+use super::table::{Cell, Fit, Misfit, Table};
+
+/// The room that a channel has beyond its elements; see [`Value::Channel`].
+const CHANNEL_ROOM: usize = 8;
+
+/// Where a value goes.
+#[derive(Clone, Copy)]
+pub(super) struct Slot<'n> {
+    pub ty: TypeId,
+    pub name: &'n str,
+    /// The name of what holds it, to tell it from a namesake.
+    pub owner: &'n str,
+    pub position: Position,
+    /// Whether it is a whole argument or result.
+    pub is_root: bool,
+    pub as_character: bool,
+}
+
+impl<'n> Slot<'n> {
+    pub fn new(ty: TypeId, name: &'n str) -> Self {
+        Self { ty, name, owner: "", position: Position::Typed, is_root: false, as_character: false }
+    }
+
+    pub fn at(self, position: Position) -> Self {
+        Self { position, ..self }
+    }
+
+    /// A named part of this slot's value.
+    pub fn part(self, ty: TypeId, name: &'n str) -> Self {
+        Self { owner: self.name, ..Self::new(ty, name) }
+    }
+}
+
+pub(super) fn parts<'v>(values: &[&'v Value], part: &Part) -> Vec<&'v Value> {
+    values.iter().map(|value| value.part(part)).collect()
+}
+
+pub(super) fn all_equal<T: PartialEq>(items: impl IntoIterator<Item = T>) -> bool {
+    let mut items = items.into_iter();
+    items.next().is_none_or(|first| items.all(|item| item == first))
+}
+
+impl Package<'_> {
+    pub fn zero(&self, ty: TypeId) -> String {
+        self.scalar(&Value::Zero, ty, Position::Typed, false).unwrap_or_else(|| match self.types.kind(ty) {
+            _ if self.can_be_nil(ty) => "nil".to_owned(),
+            Kind::Struct(_) | Kind::Array(..) | Kind::Time => format!("{}{{}}", self.type_name(ty)),
+            _ if self.types[ty].key.starts_with("complex") => "0".to_owned(),
+            _ => format!("*new({})", self.type_name(ty)),
+        })
+    }
+
+    /// A zero that has its type wherever it stands.
+    pub fn typed_zero(&self, ty: TypeId) -> String {
+        self.scalar(&Value::Zero, ty, Position::Inferred, false).unwrap_or_else(|| match self.zero(ty) {
+            zero if zero == "nil" || zero == "0" => self.converted(ty, &zero),
+            zero => zero,
+        })
+    }
+
+    /// A slot's type, as `rune` where it holds characters.
+    pub fn slot_type(&self, slot: Slot) -> String {
+        let name = self.type_name(slot.ty);
+        if slot.as_character { name.replace("int32", "rune") } else { name }
+    }
+}
+
+impl Table<'_> {
+    pub fn input(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
+        let (package, types) = (self.package, self.package.types);
+        let values: Vec<_> = values.iter().map(|value| value.unprinted()).collect();
+        let values = values.as_slice();
+        if values.iter().any(|value| matches!(value, Value::Prepared(..))) {
+            return self.prepared(values, slot);
+        }
+        if !self.are_alike(values, slot.ty) && !self.share_outline(values, slot) {
+            return self.input_column(values, slot);
+        }
+        let first = values.iter().find(|value| ***value != Value::Zero).unwrap_or(&values[0]);
+        if let Some(code) = package.scalar(first, slot.ty, slot.position, slot.as_character) {
+            return Ok(code);
+        }
+        match (first, types.kind(slot.ty)) {
+            (Value::Zero | Value::Struct(_), Kind::Struct(_)) if package.can_name(slot.ty) => {
+                self.structure(values, slot)
+            }
+            (Value::Zero, _) if slot.position == Position::Inferred => Ok(package.typed_zero(slot.ty)),
+            (Value::Zero, _) => Ok(package.zero(slot.ty)),
+            (Value::List(items), _) => self.list(values, items.len(), slot),
+            (Value::Map(entries), Kind::Map(key, element)) => {
+                let mut items = Vec::new();
+                for index in 0..entries.len() {
+                    let key = slot.part(*key, "key").at(Position::Element);
+                    let key = self.input(&parts(values, &Part::Key(index)), key)?;
+                    let element = Slot::new(*element, slot.name).at(Position::Element);
+                    items.push(format!(
+                        "{key}: {}",
+                        self.input(&parts(values, &Part::Entry(index)), element)?
+                    ));
+                }
+                Ok(composite(&self.head(slot), &items))
+            }
+            (Value::Pointer(_), Kind::Pointer(element)) => self.pointer(values, *element, slot),
+            (Value::Boxed(ty, _), _) => {
+                self.input(&parts(values, &Part::Inner), Slot { ty: *ty, ..slot.at(Position::Inferred) })
+            }
+            (Value::Channel { items, closed }, _) => self.channel(values, items.len(), *closed, slot),
+            (Value::Context(state), _) => Ok(package.context(*state)),
+            // A table is built before the body has set anything.
+            (Value::Global(global), _) if self.row.is_some() && self.assigned.contains(global) => Err(Misfit),
+            (Value::Global(global), _) => Ok(package.global(*global)),
+            (Value::Error { message, cause }, _) => {
+                let cause = match cause {
+                    Some(_) => Some(self.input(&parts(values, &Part::Inner), slot.at(Position::Typed))?),
+                    None => None,
+                };
+                Ok(package.injected_error(message.as_deref().unwrap_or_default(), cause.as_deref()))
+            }
+            (Value::Fake(_), Kind::Function(signature)) => self.closure(values, signature, slot),
+            (Value::Fake(_), _) => self.stub(values, slot),
+            (Value::Call(call), _) => self.constructed(values, call.callable, slot),
+            (Value::TempFile { .. }, _) => self.temp_file(values, slot),
+            _ => Err(Misfit),
+        }
+    }
+
+    fn are_alike(&self, values: &[&Value], ty: TypeId) -> bool {
+        all_equal(values) || values.iter().all(|value| self.package.is_zero(value, ty))
+    }
+
+    /// Whether values that differ are better built by the body, from columns for their parts.
+    fn share_outline(&self, values: &[&Value], slot: Slot) -> bool {
+        let package = self.package;
+        let all = |test: &dyn Fn(&Value) -> bool| values.iter().all(|value| test(value));
+        let must = || {
+            !package.can_name(slot.ty)
+                || package.holds_lock(slot.ty)
+                || values.iter().enumerate().any(|(row, value)| self.needs_statements(value, row))
+        };
+        match (values[0], package.types.kind(slot.ty)) {
+            (_, Kind::Struct(fields)) if all(&|it| matches!(it, Value::Struct(_) | Value::Zero)) => {
+                let (mut shared, mut differing) = (0, 0);
+                for (index, field) in fields.iter().enumerate() {
+                    let parts = parts(values, &Part::Field(index as u32));
+                    if !self.are_alike(&parts, field.ty) {
+                        differing += 1;
+                    } else if !package.is_zero(parts[0], field.ty) {
+                        shared += 1;
+                    }
+                }
+                differing <= 2 && shared >= differing || must()
+            }
+            (Value::Pointer(_), Kind::Pointer(element)) if all(&|it| matches!(it, Value::Pointer(_))) => {
+                let inner = parts(values, &Part::Inner);
+                !matches!(package.types.kind(*element), Kind::Struct(_))
+                    || self.share_outline(&inner, Slot { ty: *element, ..slot })
+                    || must()
+            }
+            (Value::Boxed(ty, _), _) => all(&|it| matches!(it, Value::Boxed(other, _) if other == ty)),
+            (Value::Call(call), _) => {
+                all(&|it| matches!(it, Value::Call(other) if other.callable == call.callable))
+            }
+            (Value::List(items), _) => {
+                all(&|it| matches!(it, Value::List(other) if other.len() == items.len())) && must()
+            }
+            (Value::Channel { items, closed }, _) => all(
+                &|it| matches!(it, Value::Channel { items: other, closed: also } if (other.len(), also) == (items.len(), closed)),
+            ),
+            (Value::TempFile { content, .. }, _) => all(
+                &|it| matches!(it, Value::TempFile { content: other, .. } if other.is_some() == content.is_some()),
+            ),
+            (Value::Fake(_), Kind::Function(_)) => all(&|it| matches!(it, Value::Fake(_))),
+            _ => false,
+        }
+    }
+
+    /// Whether a value cannot be written as one expression in a table's row.
+    fn needs_statements(&self, value: &Value, row: usize) -> bool {
+        value.contains(&|value| match value {
+            Value::Prepared(..) | Value::Channel { .. } | Value::TempFile { .. } => true,
+            Value::Fake(fake) => self.calls_to(row, fake.id).next().is_some(),
+            _ => false,
+        })
+    }
+
+    fn input_column(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
+        let package = self.package;
+        let is_fake = |value: &&Value| matches!(value, Value::Fake(_));
+        if *package.types.kind(slot.ty) == Kind::Interface && values.iter().any(is_fake) {
+            return self.stub_column(values, slot);
+        }
+        if !package.can_name(slot.ty) || package.holds_lock(slot.ty) {
+            return Err(Misfit);
+        }
+        let cells = (values.iter().enumerate()).map(|(row, value)| self.cell(row, value, slot));
+        let cells = cells.collect::<Fit<_>>()?;
+        self.slot_column(slot, package.slot_type(slot), cells)
+    }
+
+    pub fn slot_column(&mut self, slot: Slot, ty: String, cells: Vec<Cell>) -> Fit<String> {
+        let [name, longer, noun] = self.names_for(slot);
+        self.column(&[&name, &longer, &noun], ty, cells)
+    }
+
+    pub fn slot_variable(&mut self, slot: Slot, code: String) -> String {
+        let [name, longer, noun] = self.names_for(slot);
+        self.variable(&[&name, &noun, &longer], slot.ty, code)
+    }
+
+    pub fn slot_local(&mut self, slot: Slot) -> String {
+        let [name, longer, noun] = self.names_for(slot);
+        self.local(&[&name, &noun, &longer])
+    }
+
+    fn names_for(&self, slot: Slot) -> [String; 3] {
+        let noun = noun(self.package.types, slot.ty);
+        let name = if slot.name.is_empty() { &noun } else { slot.name };
+        let longer = if slot.owner.is_empty() { joined(name, "arg") } else { joined(slot.owner, name) };
+        [uncapitalised(name), longer, noun]
+    }
+
+    /// One row's value as an expression in the table.
+    pub fn cell(&mut self, row: usize, value: &Value, slot: Slot) -> Fit<Cell> {
+        if self.package.is_zero(value, slot.ty) {
+            let shows = slot.is_root && self.package.is_scalar(slot.ty);
+            return Ok(if shows { Cell::Zero(self.package.zero(slot.ty)) } else { Cell::Empty });
+        }
+        let slot = Slot { is_root: false, ..slot.at(Position::Typed) };
+        let (code, lines) = self.in_row(row, |table| table.input(&[value], slot))?;
+        if lines.is_empty() { Ok(Cell::Filled(code)) } else { Err(Misfit) }
+    }
+
+    /// The type before a composite literal's brace.
+    fn head(&self, slot: Slot) -> String {
+        if slot.position == Position::Element { String::new() } else { self.package.slot_type(slot) }
+    }
+
+    fn structure(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
+        let mut items = Vec::new();
+        for (index, field) in self.package.types.fields(slot.ty).iter().enumerate() {
+            let values = parts(values, &Part::Field(index as u32));
+            if !values.iter().all(|value| self.package.is_zero(value, field.ty)) {
+                let code = self.input(&values, slot.part(field.ty, &field.name))?;
+                items.push(format!("{}: {code}", field.name));
+            }
+        }
+        Ok(composite(&self.head(slot), &items))
+    }
+
+    fn list(&mut self, values: &[&Value], length: usize, slot: Slot) -> Fit<String> {
+        let package = self.package;
+        let element = package.types.element(slot.ty).ok_or(Misfit)?;
+        let items = |index| parts(values, &Part::Item(index));
+        let is_blank = |index: &usize| items(*index).iter().all(|item| package.is_zero(item, element));
+        let filled = length - (0..length).rev().take_while(is_blank).count();
+        let length = match package.types.kind(slot.ty) {
+            Kind::Array(..) => filled,
+            _ if filled == 0 && length > 4 => {
+                return Ok(format!("make({}, {length})", package.slot_type(slot)));
+            }
+            _ => length,
+        };
+        let element = Slot { ty: element, is_root: false, ..slot.at(Position::Element) };
+        let items = (0..length).map(|index| self.input(&items(index), element)).collect::<Fit<Vec<_>>>()?;
+        Ok(composite(&self.head(slot), &items))
+    }
+
+    fn pointer(&mut self, values: &[&Value], element: TypeId, slot: Slot) -> Fit<String> {
+        let package = self.package;
+        let inner = parts(values, &Part::Inner);
+        let is_named = package.types[slot.ty].name.is_some();
+        let is_composite = |value: &&Value| match value.unprinted() {
+            Value::Zero => {
+                matches!(package.types.kind(element), Kind::Struct(_) | Kind::Array(..) | Kind::Time)
+            }
+            value => matches!(value, Value::Struct(_) | Value::List(_) | Value::Map(_)),
+        };
+        let target = Slot { ty: element, ..slot.at(Position::Inferred) };
+        let code = self.input(&inner, target)?;
+        let literal = code.strip_prefix(&package.type_name(element)).filter(|rest| rest.starts_with('{'));
+        let is_interface = *package.types.kind(element) == Kind::Interface;
+        let code = match literal.filter(|_| inner.iter().all(is_composite)) {
+            Some(literal) if slot.position == Position::Element && !is_named => literal.to_owned(),
+            Some(_) => format!("&{code}"),
+            None if code == package.typed_zero(element) => format!("new({})", package.type_name(element)),
+            None if is_interface => {
+                format!("{}({})", package.pointer_helper(element), package.converted(element, &code))
+            }
+            None if self.is_variable(&code) => format!("&{code}"),
+            None if slot.is_root && !package.is_sketch || package.holds_lock(element) => {
+                format!("&{}", self.slot_variable(target, code))
+            }
+            None => format!("{}({code})", package.pointer_helper(element)),
+        };
+        Ok(if is_named && slot.position == Position::Inferred {
+            package.converted(slot.ty, &code)
+        } else {
+            code
+        })
+    }
+
+    fn channel(&mut self, values: &[&Value], length: usize, closed: bool, slot: Slot) -> Fit<String> {
+        let package = self.package;
+        let element = package.types.element(slot.ty).ok_or(Misfit)?;
+        let item = |index| self.input(&parts(values, &Part::Item(index)), slot.part(element, "item"));
+        let items = (0..length).map(item).collect::<Fit<Vec<_>>>()?;
+        let spelled = package.type_name(element);
+        let parenthesised = if spelled.starts_with("<-") { format!("({spelled})") } else { spelled.clone() };
+        let made = format!("make(chan {parenthesised}, {})", length + CHANNEL_ROOM);
+        let name = if items.is_empty() && !closed {
+            made
+        } else {
+            let name = self.slot_variable(slot, made);
+            if items.len() > 3 {
+                let item = self.local(&["item"]);
+                let head = format!("for _, {item} := range {}", composite(&format!("[]{spelled}"), &items));
+                self.lines.push(block(&head, &[format!("{name} <- {item}")]));
+            } else {
+                self.lines.extend(items.iter().map(|item| format!("{name} <- {item}")));
+            }
+            self.lines.extend(closed.then(|| format!("close({name})")));
+            name
+        };
+        let keeps_type =
+            slot.position != Position::Inferred || slot.is_root && package.types[slot.ty].name.is_none();
+        Ok(if keeps_type { name } else { package.converted(slot.ty, &name) })
+    }
+
+    fn temp_file(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
+        let package = self.package;
+        let string = package.types.find("string").filter(|_| self.row.is_none()).ok_or(Misfit)?;
+        let (mut names, mut contents) = (Vec::new(), Vec::new());
+        for value in values {
+            let Value::TempFile { name, content } = value else { return Err(Misfit) };
+            names.push(Value::text(name));
+            contents.extend(content.iter().map(Value::text));
+        }
+        let name = self.input(&Vec::from_iter(&names), slot.part(string, "file"))?;
+        let directory = self.temp_directory();
+        let mut path = format!("{}.Join({directory}, {name})", package.standard("path/filepath"));
+        if !contents.is_empty() {
+            path = self.slot_variable(Slot { ty: string, ..slot }, path);
+            let content = self.input(&Vec::from_iter(&contents), slot.part(string, "content"))?;
+            self.lines.push(format!("{}(t, {path}, {content})", package.write_file_helper()));
+        }
+        Ok(if slot.ty == string { path } else { package.converted(slot.ty, &path) })
+    }
+
+    fn temp_directory(&mut self) -> String {
+        let package = self.package;
+        let count = |value: &Value| value.count(&|it| matches!(it, Value::TempFile { .. }));
+        if package.has_version(15) && self.tests[0].case.values().map(count).sum::<usize>() == 1 {
+            return "t.TempDir()".to_owned();
+        }
+        if self.directory.is_none() {
+            let name = self.local(&["dir", "tempDir"]);
+            self.lines.push(match package.has_version(15) {
+                true => format!("{name} := t.TempDir()"),
+                false => {
+                    format!(
+                        "{name} := {}(t)\ndefer {}.RemoveAll({name})",
+                        package.temp_dir_helper(),
+                        package.standard("os")
+                    )
+                }
+            });
+            self.directory = Some(name);
+        }
+        self.directory.clone().unwrap_or_default()
+    }
+}
+
+pub(super) trait ValueExt {
+    /// The state of a value that prints itself, or any other value as it is.
+    fn unprinted(&self) -> &Value;
+
+    /// How many of the values in this one, itself included, satisfy `test`.
+    fn count(&self, test: &impl Fn(&Value) -> bool) -> usize;
+}
+
+impl ValueExt for Value {
+    fn unprinted(&self) -> &Value {
+        if let Value::Printed { state, .. } = self { state.unprinted() } else { self }
+    }
+
+    fn count(&self, test: &impl Fn(&Value) -> bool) -> usize {
+        usize::from(test(self)) + self.parts().into_iter().map(|part| part.count(test)).sum::<usize>()
+    }
+}

@@ -1,0 +1,129 @@
+//! Names each test for what it shows: its outcome, and the condition that leads there.
+
+use std::collections::BTreeSet;
+
+use api::{End, Test, Value};
+use ir::{Const, Edge, Kind, Role, SiteKind, TypeId};
+
+use super::input::ValueExt;
+use super::package::Package;
+use super::wording::{phrase, text};
+
+const LONGEST_TITLE: usize = 72;
+const LONGEST_CONDITION: usize = 52;
+const LONGEST_VALUE: usize = 20;
+
+/// One for each test of a function, all different.
+pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
+    let mut taken = BTreeSet::new();
+    let title = |test: &&Test| {
+        let (outcome, conditions) = (outcome(package, test), conditions(package, test));
+        let sentence = |condition: &String| match &outcome {
+            Some(outcome) if outcome.len() + condition.len() <= LONGEST_TITLE => {
+                format!("{outcome} when {condition}")
+            }
+            _ => condition.clone(),
+        };
+        let mut candidates: Vec<_> = conditions.iter().take(4).map(sentence).collect();
+        if candidates.is_empty() {
+            candidates.push(outcome.clone().unwrap_or_else(|| "ordinary input".to_owned()));
+        }
+        let numbered = (2..).map(|number| format!("{}, case {number}", candidates[0]));
+        // The testing package turns spaces into underscores.
+        candidates
+            .iter()
+            .cloned()
+            .chain(numbered)
+            .find(|it| taken.insert(it.replace(' ', "_")))
+            .unwrap_or_default()
+    };
+    tests.iter().map(title).collect()
+}
+
+/// What holds in the test, the most telling first.
+fn conditions(package: &Package, test: &Test) -> Vec<String> {
+    let program = package.program;
+    let focal = package.catalog[test.case.callable].function;
+    let is_focal = |edge: &Edge| Some(program.outermost(program[edge.site()].function)) == focal;
+    let trace = test.expected.trace.get(test.expected.call_start..).unwrap_or_default();
+    let in_call: BTreeSet<_> =
+        trace.iter().map(|step| step.edge).chain(test.expected.overflow.clone()).collect();
+    let purpose = test.purpose.iter().copied().filter(|edge| in_call.contains(edge) || in_call.is_empty());
+    let mut edges: Vec<_> = purpose.rev().map(|edge| (false, edge)).collect();
+    edges.extend(trace.iter().rev().map(|step| (true, step.edge)).filter(|(_, edge)| is_focal(edge)));
+    // That a loop's counter has run out, or that a step went well, is true of nearly every test.
+    let is_routine = |edge: Edge| {
+        let site = &program[edge.site()];
+        let source = &program[program[site.function].file].text;
+        let line =
+            source.get(..site.span.start as usize).and_then(|it| it.lines().next_back()).unwrap_or_default();
+        site.kind == SiteKind::LoopBody
+            || line.trim_start().starts_with("for ")
+            || site.describe(edge.taken()).ends_with("err == nil")
+    };
+    edges.retain(|(_, edge)| !matches!(program[edge.site()].kind, SiteKind::Entry | SiteKind::LoopExit));
+    edges.sort_by_cached_key(|(is_shared, edge)| (is_routine(*edge), *is_shared, !is_focal(edge)));
+    let mut seen = BTreeSet::new();
+    let said = edges.into_iter().filter(|(_, edge)| seen.insert(*edge)).map(|(_, edge)| {
+        let site = &program[edge.site()];
+        let function = &program[program.outermost(site.function)];
+        let before = program[function.file].text.get(function.span.start as usize..site.span.start as usize);
+        phrase(site.describe(edge.taken()), before.unwrap_or_default())
+    });
+    let (mut short, long): (Vec<_>, Vec<_>) =
+        said.filter(|it| !it.is_empty()).take(8).partition(|it| it.len() <= LONGEST_CONDITION);
+    short.extend(long.iter().map(|it| shortened(it)));
+    short
+}
+
+fn shortened(words: &str) -> String {
+    let mut length = 0;
+    let fits = |word: &&str| {
+        length += word.len() + 1;
+        length <= LONGEST_TITLE || length == word.len() + 1
+    };
+    words.split(' ').take_while(fits).collect::<Vec<_>>().join(" ")
+}
+
+fn outcome(package: &Package, test: &Test) -> Option<String> {
+    if matches!(test.expected.end, End::Panicked { .. }) {
+        return Some("panics".to_owned());
+    }
+    let types = &package.catalog[test.case.callable].results;
+    let results: Vec<_> = types.iter().copied().zip(&test.expected.effects.as_ref()?.results).collect();
+    let error = results.last().filter(|(ty, _)| package.types[*ty].role == Some(Role::Error));
+    match error.map(|(_, value)| value) {
+        Some(Value::Error { cause: Some(cause), .. }) => match **cause {
+            Value::Global(global) => Some(format!("returns {}", package.program[global].name)),
+            _ => Some("fails".to_owned()),
+        },
+        Some(Value::Unknown) => None,
+        Some(Value::Zero) | None => {
+            let first = results.first().filter(|_| results.len() > usize::from(error.is_some()));
+            let said = first.and_then(|(ty, value)| value_in_words(package, value, *ty));
+            said.map(|it| format!("returns {it}")).or(error.map(|_| "succeeds".to_owned()))
+        }
+        Some(_) => Some("fails".to_owned()),
+    }
+}
+
+/// `None` for a value that a name would misquote, or that is too long for one.
+fn value_in_words(package: &Package, value: &Value, ty: TypeId) -> Option<String> {
+    let quotable = |bytes: &[u8]| {
+        let exact = std::str::from_utf8(bytes).ok().filter(|it| it.len() <= LONGEST_VALUE)?;
+        Some(text(exact)).filter(|said| said == exact || exact.is_empty())
+    };
+    match (value, package.types.kind(ty)) {
+        (Value::Zero, _) if package.can_be_nil(ty) => Some("nil".to_owned()),
+        (Value::Bool(value), _) => Some(value.to_string()),
+        (Value::Int(_), _) if package.types[ty].role == Some(Role::Duration) => None,
+        (Value::Int(value), _) => match package.constant(&Const::Int(*value), ty) {
+            Some(name) => Some(name),
+            None => (value.abs() < 100_000).then(|| value.to_string()),
+        },
+        (Value::Text(bytes), Kind::Text) => quotable(bytes),
+        (Value::Printed { .. }, Kind::Int { .. }) => value_in_words(package, value.unprinted(), ty),
+        (Value::Printed { text, .. }, _) => quotable(text),
+        _ => None,
+    }
+}
