@@ -3,9 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use api::{
-    Case, Catalog, Diagnosis, Error, Harness, Language, LoadOptions, Project, Result, Suite, Test, Warning,
-};
+use api::{Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Project, Result, Suite, Test, Warning};
 use ir::{Edge, PackageId, Program};
 
 use crate::source::Sources;
@@ -57,12 +55,11 @@ impl Project for GoProject {
     }
 
     fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>> {
-        let _catalog = crate::catalog::build(&self.sources, package);
-        Err(Error::Internal("WIRE run::harness".to_owned()))
+        crate::run::harness(&self.sources, package)
     }
 
-    fn existing_coverage(&self, _package: PackageId) -> Result<Vec<Edge>> {
-        Err(Error::Internal("WIRE run::existing_coverage".to_owned()))
+    fn existing_coverage(&self, package: PackageId) -> Result<Vec<Edge>> {
+        crate::run::existing_coverage(&self.sources, package)
     }
 
     fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {

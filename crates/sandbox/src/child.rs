@@ -69,6 +69,11 @@ impl Child {
         self.status.is_none().then(|| platform::usage(self.id()))?
     }
 
+    /// Whether [`Self::stop`] has been called.
+    pub fn is_stopped(&self) -> bool {
+        self.status.is_some()
+    }
+
     pub fn has_ended(&self) -> bool {
         if self.status.is_some() {
             return true;

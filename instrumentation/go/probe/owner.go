@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"runtime"
 	"sync/atomic"
 	"unsafe"
 )
@@ -27,7 +26,10 @@ var (
 	labels [256]label
 	// currentLabel indexes the label of the case in progress. Lower ones belong to earlier cases.
 	currentLabel = uintptr(1)
+	doomed       [len(labels)]uint32
 	mutedWork    uint32
+	// strayWork is what goroutines outside the trace have burnt since the last case began.
+	strayWork uint32
 )
 
 // owner returns the index of the calling goroutine's label. One that has none of ours, such as a
@@ -39,6 +41,8 @@ func owner() uintptr {
 	}
 	return index
 }
+
+func isCurrent() bool { return owner() == atomic.LoadUintptr(&currentLabel) }
 
 // Adopt makes the calling goroutine, and those that it starts, part of the case in progress.
 func Adopt() { setLabel(unsafe.Pointer(&labels[atomic.LoadUintptr(&currentLabel)])) }
@@ -52,6 +56,9 @@ func Disown() bool {
 	return true
 }
 
+// Doom makes the goroutines of the last case end at their next probe. Disown must follow.
+func Doom() { atomic.StoreUint32(&doomed[atomic.LoadUintptr(&currentLabel)], 1) }
+
 // Mute keeps the calling goroutine out of the trace, and gives it a little fuel of its own.
 func Mute() {
 	atomic.StoreUint32(&mutedWork, 0)
@@ -61,16 +68,17 @@ func Mute() {
 // Muted reports whether the calling goroutine is muted.
 func Muted() bool { return owner() == mutedLabel }
 
-// strayWork is what goroutines outside the trace have burnt since the last case began.
-var strayWork uint32
-
-// burnAside charges one probe to a goroutine that is not being traced.
-func burnAside(owner uintptr) {
+// burnAside charges one probe to a goroutine that is not being traced. Those that the project started
+// as it was initialised run free.
+func burnAside() {
+	if getLabel() == nil {
+		return
+	}
 	work, limit := &strayWork, uint32(Fuel)
-	if owner == mutedLabel {
+	if Muted() {
 		work, limit = &mutedWork, mutedFuel
 	}
-	if atomic.AddUint32(work, 1) > limit {
-		runtime.Goexit()
+	if atomic.AddUint32(work, 1) > limit || atomic.LoadUint32(&doomed[owner()]) != 0 {
+		Exhaust()
 	}
 }

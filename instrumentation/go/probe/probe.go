@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"strconv"
-	"time"
 )
 
 // The comparison operators, as probed code numbers them.
@@ -66,17 +65,6 @@ func holds(op uint32, isLess, isEqual, isGreater bool) bool {
 		return isGreater || isEqual
 	}
 }
-
-var clockShift = time.Duration(setting("PATHSMITH_CLOCK_SHIFT")) * time.Second
-
-// Now is time.Now on a date that can be moved.
-func Now() time.Time { return time.Now().Add(clockShift) }
-
-// Since is time.Since on a date that can be moved.
-func Since(t time.Time) time.Duration { return Now().Sub(t) }
-
-// Until is time.Until on a date that can be moved.
-func Until(t time.Time) time.Duration { return t.Sub(Now()) }
 
 // setting takes a number out of the environment, so that the project never sees it. It is 0 if unset.
 func setting(name string) int {

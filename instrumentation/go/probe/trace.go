@@ -45,46 +45,71 @@ type Trace struct {
 	Data          [mostSteps * largestStep]byte
 }
 
-var (
-	// tracing is set from the first case on. Until then probes take no lock.
-	tracing uint32
-	lock    sync.Mutex
-	// trace is nil between cases.
-	trace      *Trace
-	overflowed []bool
-	raised     interface{}
-	exhausted  chan<- struct{}
+// The states of the trace.
+const (
+	// closed lasts until the runner starts. In it probes take no lock.
+	closed = iota
+	betweenCases
+	recording
+	// full is recording with no room for steps, in which an edge that was seen takes no lock.
+	full
 )
 
-// Begin starts a trace. The channel, which needs a buffer, is signalled if the case runs out of fuel.
-func Begin(into *Trace, outOfFuel chan<- struct{}) {
+var (
+	state uint32
+	lock  sync.Mutex
+	trace *Trace
+	// overflowed has a flag for each edge.
+	overflowed []uint32
+	raised     interface{}
+	exhausted  uint32
+	alarm      chan<- struct{}
+)
+
+// Open prepares for cases. The channel, which needs a buffer, is signalled when one runs out of fuel.
+func Open(into *Trace, edges int, outOfFuel chan<- struct{}) {
+	trace, overflowed, alarm = into, make([]uint32, edges), outOfFuel
+	Clear()
+	atomic.StoreUint32(&state, betweenCases)
+}
+
+// Clear empties the trace.
+func Clear() {
+	for _, edge := range trace.Overflow[:trace.OverflowCount] {
+		atomic.StoreUint32(&overflowed[edge], 0)
+	}
+	trace.Steps, trace.StepBytes, trace.CallStart, trace.OverflowCount = 0, 0, ^uint32(0), 0
+	atomic.StoreUint32(&trace.Work, 0)
+}
+
+// Begin starts to record a case. In a hurry, its sleeps move the clock and take no time.
+func Begin(hurry bool) {
 	lock.Lock()
-	into.Steps, into.StepBytes, into.CallStart, into.OverflowCount, into.Work = 0, 0, ^uint32(0), 0, 0
-	trace, exhausted, raised, overflowed = into, outOfFuel, nil, nil
-	lock.Unlock()
+	raised = nil
+	resetClock(hurry)
 	atomic.StoreUint32(&strayWork, 0)
-	atomic.StoreUint32(&tracing, 1)
+	atomic.StoreUint32(&exhausted, 0)
+	atomic.StoreUint32(&state, recording)
+	lock.Unlock()
 }
 
 // BeginCall notes that the inputs are built.
 func BeginCall() {
 	lock.Lock()
-	if trace != nil {
-		trace.CallStart = trace.Steps
-	}
+	trace.CallStart = trace.Steps
 	lock.Unlock()
 }
 
 // End stops the trace.
 func End() {
 	lock.Lock()
-	trace = nil
+	atomic.StoreUint32(&state, betweenCases)
 	lock.Unlock()
 }
 
 // Raise wraps the argument of the project's own calls of panic.
 func Raise(v interface{}) interface{} {
-	if owner() == atomic.LoadUintptr(&currentLabel) {
+	if isCurrent() {
 		lock.Lock()
 		raised = v
 		lock.Unlock()
@@ -101,11 +126,25 @@ func WasRaised(v interface{}) bool {
 }
 
 // Tick burns fuel where code could loop without meeting another probe.
-func Tick() {
-	if acquire() {
-		lock.Unlock()
+func Tick() { burn() }
+
+// Exhaust ends the calling goroutine as if it had burnt all its fuel.
+//
+// Unlike a panic, Goexit cannot be recovered from, and on a goroutine that the project started it does
+// not end the process.
+func Exhaust() {
+	if isCurrent() {
+		atomic.StoreUint32(&exhausted, 1)
+		select {
+		case alarm <- struct{}{}:
+		default:
+		}
 	}
+	runtime.Goexit()
 }
+
+// Exhausted reports whether a goroutine of the case has run out of fuel, during the call or since.
+func Exhausted() bool { return atomic.LoadUint32(&exhausted) != 0 }
 
 func report(id uint32, outcome bool, sides operands) bool {
 	edge := 2 * id
@@ -116,48 +155,46 @@ func report(id uint32, outcome bool, sides operands) bool {
 		if coverage[edge] == 0 {
 			coverage[edge] = 1
 		}
-	} else if acquire() {
+	} else if burn() && (atomic.LoadUint32(&state) != full || atomic.LoadUint32(&overflowed[edge]) == 0) {
+		lock.Lock()
 		trace.add(edge, &sides)
 		lock.Unlock()
 	}
 	return outcome
 }
 
-// acquire burns a unit of fuel. If the probe belongs in the trace, it returns true with the lock held.
-//
-// A goroutine without fuel ends by Goexit. Unlike a panic, that cannot be recovered from, and on a
-// goroutine that the project started it does not end the process.
-func acquire() bool {
-	if atomic.LoadUint32(&tracing) == 0 {
+// burn takes a unit of fuel, and reports whether the probe belongs in the trace.
+func burn() bool {
+	now := atomic.LoadUint32(&state)
+	if now == closed {
 		return false
 	}
-	who := owner()
-	lock.Lock()
-	if trace == nil || who != atomic.LoadUintptr(&currentLabel) {
-		lock.Unlock()
-		if getLabel() != nil {
-			burnAside(who)
-		}
+	if now == betweenCases || !isCurrent() {
+		burnAside()
 		return false
 	}
-	if trace.Work < Fuel {
-		trace.Work++
-		return true
+	if atomic.AddUint32(&trace.Work, 1) > Fuel {
+		Exhaust()
 	}
-	select {
-	case exhausted <- struct{}{}:
-	default:
-	}
-	lock.Unlock()
-	runtime.Goexit()
-	return false
+	return true
 }
 
 func (t *Trace) add(edge uint32, sides *operands) {
-	if t.Steps == mostSteps {
-		t.addOverflow(edge)
-		return
+	switch atomic.LoadUint32(&state) {
+	case recording:
+		t.addStep(edge, sides)
+		if t.Steps == mostSteps {
+			atomic.StoreUint32(&state, full)
+		}
+	case full:
+		if t.OverflowCount < mostOverflow && atomic.SwapUint32(&overflowed[edge], 1) == 0 {
+			t.Overflow[t.OverflowCount] = edge
+			t.OverflowCount++
+		}
 	}
+}
+
+func (t *Trace) addStep(edge uint32, sides *operands) {
 	step := t.Data[t.StepBytes:]
 	binary.LittleEndian.PutUint32(step, edge<<3|sides.kind)
 	size := 4
@@ -179,15 +216,4 @@ func putText(into []byte, text string) int {
 	size := copy(into[1:1+mostText], text)
 	into[0] = byte(size)
 	return 1 + size
-}
-
-func (t *Trace) addOverflow(edge uint32) {
-	if int(edge) >= len(overflowed) {
-		overflowed = append(overflowed, make([]bool, int(edge)+1)...)
-	}
-	if !overflowed[edge] && t.OverflowCount < mostOverflow {
-		overflowed[edge] = true
-		t.Overflow[t.OverflowCount] = edge
-		t.OverflowCount++
-	}
 }

@@ -122,6 +122,12 @@ impl Stage {
         Confinement { enforced: self.enforced, ..Confinement::new(writable) }
     }
 
+    /// Text without this stage's own paths, which differ from run to run.
+    pub fn anonymize(&self, text: &str) -> String {
+        let places = [(&self.directory, "."), (&self.temporary, "$TMPDIR"), (&self.home, "$HOME")];
+        places.iter().fold(text.to_owned(), |text, (path, name)| text.replace(&*path.to_string_lossy(), name))
+    }
+
     /// A nameless file for a process's output.
     pub fn log(&self) -> Result<Arc<File>> {
         let open = || {

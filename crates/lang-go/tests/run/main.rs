@@ -1,6 +1,10 @@
 //! Runs real Go code through the sandbox.
 
+mod fixture;
+mod hazards;
+mod packages;
 mod stock;
+mod values;
 
 use std::fs;
 

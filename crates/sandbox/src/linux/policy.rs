@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use libc::c_long;
 
-/// Calls whose arguments a filter cannot see. They appear not to exist, so callers use the older ones.
-pub const UNINSPECTABLE: [c_long; 3] = [libc::SYS_clone3, libc::SYS_openat2, libc::SYS_io_uring_setup];
+/// Calls whose arguments or later use a filter cannot see. They appear not to exist, so callers use the
+/// older ones.
+pub const UNINSPECTABLE: [c_long; 4] =
+    [libc::SYS_clone3, libc::SYS_openat2, libc::SYS_io_uring_setup, libc::SYS_pidfd_open];
 
 /// The same on every architecture, but not in `libc` for all of them.
 pub const SYS_FCHMODAT2: c_long = 452;

@@ -1,0 +1,76 @@
+//! The overlay in which the project's files have probes, and the packages that those call.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use ir::{FileId, PackageId};
+
+use super::overlay::{Complaint, Overlay};
+use crate::source::Sources;
+
+macro_rules! embed {
+    ($package:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../../../instrumentation/go/", $package, "/", $name)))),*]
+    };
+}
+
+const PROBE: &[(&str, &str)] = embed!("probe": "clock.go", "owner.go", "probe.go", "shared.go", "trace.go");
+const RUNNER: &[(&str, &str)] = embed!("runner": "aside.go", "build.go", "checkpoint.go", "fake.go", "kept.go",
+    "registry.go", "run.go", "serve.go", "snapshot.go", "watch.go", "wire.go", "world.go");
+/// What the runner's source calls the probe package.
+const PROBE_IMPORT: &str = "pathsmith/instrumentation/probe";
+
+pub(super) struct Probes<'a> {
+    sources: &'a Sources,
+    /// The files that are built as they are, each with what the compiler said of its probed form.
+    pub refused: BTreeMap<FileId, String>,
+}
+
+impl<'a> Probes<'a> {
+    pub fn new(sources: &'a Sources) -> Self {
+        Self { sources, refused: BTreeMap::new() }
+    }
+
+    pub fn overlay(&self, package: PackageId) -> Overlay<'a> {
+        let mut overlay = Overlay::new(self.sources, package);
+        for (file, text) in self.files() {
+            overlay.put(self.path(file), text);
+        }
+        let module = &self.sources.module;
+        let directory = module.root.join(module.probe_import().rsplit('/').next().unwrap_or_default());
+        for (name, text) in PROBE {
+            overlay.put(directory.join(name), *text);
+        }
+        for (name, text) in RUNNER {
+            overlay
+                .put(directory.join("runner").join(name), text.replace(PROBE_IMPORT, &module.probe_import()));
+        }
+        overlay
+    }
+
+    /// Takes the probes out of each file that was complained of, and says whether there was one.
+    pub fn withdraw(&mut self, complaints: &[Complaint]) -> bool {
+        let blamed = |(file, _)| {
+            let path = self.path(file);
+            Some((file, complaints.iter().find(|complaint| complaint.path == path)?.to_string()))
+        };
+        let refused: Vec<_> = self.files().filter_map(blamed).collect();
+        self.refused.extend(refused.iter().cloned());
+        !refused.is_empty()
+    }
+
+    fn files(&self) -> impl Iterator<Item = (FileId, &'a String)> {
+        let files = self.sources.probed.iter().enumerate().map(|(index, text)| (FileId(index as u32), text));
+        files.filter(|(file, _)| !self.refused.contains_key(file))
+    }
+
+    fn path(&self, file: FileId) -> PathBuf {
+        let file = &self.sources.program[file];
+        self.sources.package_directory(file.package).join(file.path.rsplit('/').next().unwrap_or_default())
+    }
+}
+
+/// The import path of the runner package.
+pub(super) fn runner_import(sources: &Sources) -> String {
+    format!("{}/runner", sources.module.probe_import())
+}

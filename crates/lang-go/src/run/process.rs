@@ -1,0 +1,261 @@
+//! One process of a harness, and the memory and pipes through which it is driven.
+
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use api::{End, Surroundings};
+use sandbox::{Child, SharedMemory, Sink, Usage};
+
+use super::registry;
+use super::stage::Stage;
+
+// The layout of the shared memory, as in instrumentation/go/runner/serve.go.
+const TRACE_AT: usize = 64;
+const REQUEST_AT: usize = 1 << 20;
+const REPLY_AT: usize = 5 << 20;
+const MEMORY: usize = 21 << 20;
+pub(super) const LARGEST_REQUEST: usize = REPLY_AT - REQUEST_AT;
+
+/// The words of the header.
+#[derive(Clone, Copy)]
+enum Word {
+    RequestBytes,
+    Finished,
+    ReplyBytes,
+    Crowded,
+    Spent,
+}
+
+const TICK: Duration = Duration::from_millis(5);
+const START_LIMIT: Duration = Duration::from_secs(30);
+/// The longest that a case may wait in a system call, where the runner's own watchdog cannot tell.
+const STALL_LIMIT: Duration = Duration::from_millis(500);
+/// For platforms that do not say what a process is doing, and for machines that have all but stopped.
+const WALL_LIMIT: Duration = Duration::from_secs(5);
+const RESIDENT_LIMIT: u64 = 512 << 20;
+/// A case that maps this much more memory is not waited for.
+const GROWTH_LIMIT: u64 = 384 << 20;
+const LOG_LIMIT: u64 = 1 << 20;
+const LOG_TAIL: u64 = 64 << 10;
+const MOST_MESSAGE: usize = 300;
+/// Eleven years and a half, and some hours, so that every part of the date and the weekday differ.
+const CLOCK_SHIFT: u64 = (11 * 365 + 3 + 173) * 86_400 + 7 * 3600 + 23 * 60 + 17;
+
+pub(super) struct Process {
+    child: Child,
+    memory: Arc<SharedMemory>,
+    requests: PipeWriter,
+    replies: PipeReader,
+    /// Its standard error.
+    log: Arc<File>,
+    /// The first forbidden attempt of each case of the request that made one.
+    attempts: Arc<Mutex<Vec<(usize, String)>>>,
+}
+
+pub(super) struct Exchange {
+    /// The replies to the first `finished` cases.
+    pub replies: Vec<u8>,
+    pub finished: usize,
+    pub attempts: Vec<(usize, String)>,
+    /// The cases that were seen to take more than a moment, each with its processor time.
+    pub slow: Vec<(usize, Duration)>,
+    /// Of the process, during the next case.
+    pub death: Option<Death>,
+    /// Whether the process can take another request.
+    pub reusable: bool,
+}
+
+pub(super) struct Death {
+    pub end: End,
+    /// The probe package's `Trace`.
+    pub trace: Vec<u8>,
+    /// Whether a goroutine that an earlier case left behind may be to blame.
+    pub crowded: bool,
+}
+
+/// The case in progress, since it was first seen.
+struct Sighting {
+    case: usize,
+    at: Instant,
+    first: Option<Usage>,
+    last_busy: Instant,
+}
+
+impl Process {
+    /// The inner error says how the process ended before it was ready.
+    pub fn start(
+        program: &Path,
+        stage: &Stage,
+        surroundings: Surroundings,
+        files: &Path,
+        log: Arc<File>,
+    ) -> sandbox::Result<Result<Self, End>> {
+        let memory = Arc::new(SharedMemory::new(MEMORY)?);
+        let attempts = Arc::new(Mutex::new(Vec::new()));
+        let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+        let mut confinement = stage.confinement([files]);
+        confinement.memory = RESIDENT_LIMIT;
+        confinement.on_attempt = Some(Arc::new({
+            let (memory, attempts) = (Arc::clone(&memory), Arc::clone(&attempts));
+            move |attempt| {
+                let case = read(&memory, Word::Finished);
+                let mut attempts = attempts.lock().unwrap_or_else(PoisonError::into_inner);
+                if attempts.last().is_none_or(|(last, _)| *last != case) {
+                    attempts.push((case, attempt.to_owned()));
+                }
+            }
+        }));
+        let mut command = stage.bare_command(program);
+        command.arg(format!("-test.run=^{}$", registry::TEST)).confine(confinement);
+        command.inherit("PATHSMITH_MEMORY", memory.descriptor()?).env("PATHSMITH_FILES", files);
+        command.inherit("PATHSMITH_REQUESTS", their_requests).inherit("PATHSMITH_REPLIES", their_replies);
+        match surroundings {
+            // One processor makes goroutines take their turns in much the same order every time.
+            Surroundings::Here => command.env("GOMAXPROCS", "1"),
+            // Stock tests are verified far east of Greenwich, so this is west of it.
+            Surroundings::Elsewhere => (command.env("GOMAXPROCS", "3").env("TZ", "America/St_Johns"))
+                .env("PATHSMITH_CLOCK_SHIFT", CLOCK_SHIFT.to_string()),
+        };
+        log.set_len(0)?;
+        command.env("GOTRACEBACK", "none").stdout(Sink::Discarded).stderr(Sink::File(Arc::clone(&log)));
+        let child = command.spawn()?;
+        // Its copies of the pipes would hide the death of the process.
+        drop(command);
+
+        let mut process = Self { child, memory, requests, replies, log, attempts };
+        let started = Instant::now();
+        while started.elapsed() < START_LIMIT {
+            match process.listen()? {
+                Some(true) => return Ok(Ok(process)),
+                Some(false) => return Ok(Err(process.inquest()?)),
+                None => {}
+            }
+        }
+        Ok(Err(End::Hung))
+    }
+
+    /// Sends a request, and watches it through. `allowance` gives each case's processor time.
+    pub fn exchange(
+        &mut self,
+        request: &[u8],
+        allowance: impl Fn(usize) -> Duration,
+    ) -> sandbox::Result<Exchange> {
+        self.memory.write(REQUEST_AT, request);
+        for (word, value) in [(Word::RequestBytes, request.len()), (Word::Finished, 0), (Word::ReplyBytes, 0)]
+        {
+            self.memory.word(word as usize).store(value as u32, Ordering::SeqCst);
+        }
+        self.take_attempts();
+        // If the process has died, listening tells.
+        self.requests.write_all(&[0]).ok();
+        let mut slow = Vec::new();
+        let mut sighting = None;
+        let end = loop {
+            match self.listen()? {
+                Some(true) => break None,
+                Some(false) => break Some(self.inquest()?),
+                None => {}
+            }
+            if let Some((case, end)) = self.inspect(&mut sighting, &mut slow, &allowance) {
+                self.child.stop()?;
+                // The case may have finished at the last moment, and the next is innocent.
+                break (read(&self.memory, Word::Finished) == case).then_some(end);
+            }
+        };
+        let crowded = read(&self.memory, Word::Crowded) != 0;
+        let death =
+            end.map(|end| Death { end, trace: self.memory.read(TRACE_AT, REQUEST_AT - TRACE_AT), crowded });
+        self.trim_log()?;
+        Ok(Exchange {
+            replies: self.memory.read(REPLY_AT, read(&self.memory, Word::ReplyBytes)),
+            finished: read(&self.memory, Word::Finished),
+            attempts: self.take_attempts(),
+            slow,
+            death,
+            reusable: !self.child.is_stopped() && read(&self.memory, Word::Spent) == 0,
+        })
+    }
+
+    /// Waits a tick for the process to ring (`true`) or to die (`false`).
+    fn listen(&mut self) -> io::Result<Option<bool>> {
+        if sandbox::wait_readable([Some(self.replies.as_fd())], TICK)? == [true] {
+            return Ok(Some(self.replies.read(&mut [0])? == 1));
+        }
+        self.trim_log()?;
+        Ok(None)
+    }
+
+    /// Says which case has passed a limit, if one has.
+    fn inspect(
+        &self,
+        sighting: &mut Option<Sighting>,
+        slow: &mut Vec<(usize, Duration)>,
+        allowance: impl Fn(usize) -> Duration,
+    ) -> Option<(usize, End)> {
+        let (case, now) = (read(&self.memory, Word::Finished), Instant::now());
+        let usage = self.child.usage();
+        let Some(seen) = sighting.as_mut().filter(|seen| seen.case == case) else {
+            *sighting = Some(Sighting { case, at: now, first: usage, last_busy: now });
+            return None;
+        };
+        let Some((first, usage)) = seen.first.zip(usage) else {
+            return (now - seen.at > WALL_LIMIT).then_some((case, End::Hung));
+        };
+        if usage.busy {
+            seen.last_busy = now;
+        }
+        let cpu = usage.cpu.saturating_sub(first.cpu);
+        slow.pop_if(|(last, _)| *last == case);
+        slow.push((case, cpu));
+        let is_stuck =
+            cpu > allowance(case) || now - seen.last_busy > STALL_LIMIT || now - seen.at > WALL_LIMIT;
+        let mapped = usage.data.saturating_sub(first.data);
+        if mapped > GROWTH_LIMIT || is_stuck && usage.data > GROWTH_LIMIT + RESIDENT_LIMIT {
+            return Some((case, End::OutOfMemory));
+        }
+        is_stuck.then_some((case, End::Hung))
+    }
+
+    /// Finds out why the process has closed its pipe.
+    fn inquest(&mut self) -> sandbox::Result<End> {
+        let status = self.child.stop()?;
+        let length = self.log.metadata()?.len();
+        let mut tail = vec![0; length.min(LOG_TAIL) as usize];
+        self.log.read_exact_at(&mut tail, length.saturating_sub(LOG_TAIL))?;
+        let tail = String::from_utf8_lossy(&tail);
+        // The runtime prints its reason last, and exits with 2.
+        let reason = (["panic: ", "fatal error: "].iter())
+            .filter_map(|marker| Some((tail.rfind(marker)?, marker.len())))
+            .max()
+            .filter(|_| status.code() == Some(2))
+            .and_then(|(start, length)| tail[start + length..].lines().next());
+        Ok(match (reason, status.signal()) {
+            _ if self.child.out_of_memory() => End::OutOfMemory,
+            (Some(reason), _) if reason.contains("out of memory") || reason.contains("cannot allocate") => {
+                End::OutOfMemory
+            }
+            (Some(reason), _) => End::Crashed(reason.chars().take(MOST_MESSAGE).collect()),
+            (None, Some(signal)) => End::Crashed(format!("killed by signal {signal}")),
+            (None, None) => End::Exited,
+        })
+    }
+
+    fn trim_log(&self) -> io::Result<()> {
+        if self.log.metadata()?.len() > LOG_LIMIT { self.log.set_len(0) } else { Ok(()) }
+    }
+
+    fn take_attempts(&self) -> Vec<(usize, String)> {
+        std::mem::take(&mut self.attempts.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+fn read(memory: &SharedMemory, word: Word) -> usize {
+    memory.word(word as usize).load(Ordering::SeqCst) as usize
+}

@@ -1,0 +1,18 @@
+// Package covered has tests that misbehave.
+package covered
+
+func Name(n int) string {
+	switch n {
+	case 1:
+		return "fails"
+	case 2:
+		return "panics"
+	case 3:
+		return "hangs"
+	case 4:
+		return "writes"
+	case 5:
+		return "untested"
+	}
+	return ""
+}

@@ -1,0 +1,9 @@
+// Package counter counts.
+package counter
+
+var visits int
+
+func Next() int {
+	visits++
+	return visits
+}

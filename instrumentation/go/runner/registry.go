@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"reflect"
+	"sort"
+	"unsafe"
+)
+
+// Registry is what the generated harness knows and reflection cannot find out.
+type Registry struct {
+	Edges int
+	// Packages are the import paths of the project's own packages.
+	Packages Paths
+	// Callables holds functions and method expressions.
+	Callables Table
+	// Types holds a nil pointer to each type that a test can name.
+	Types Table
+	// Variables holds the address of each global that a test can name.
+	Variables Table
+	Fakes     Fakes
+}
+
+// The harness spells its lists with these names, since the package may have redeclared Go's own.
+type (
+	// Paths lists import paths.
+	Paths []string
+	// Table holds things by their ids.
+	Table map[uint32]interface{}
+	// Fakes lists the fakes of interfaces.
+	Fakes []Fake
+	// Methods holds method expressions by name.
+	Methods map[string]interface{}
+)
+
+// Fake describes a struct that implements an interface, and whose only field is a *Script.
+type Fake struct {
+	// Interface and Struct are nil pointers to the two types.
+	Interface, Struct interface{}
+	Methods           Methods
+}
+
+// catalog is a Registry, indexed for use.
+type catalog struct {
+	own       map[string]bool
+	callables map[int]reflect.Value
+	types     map[int]reflect.Type
+	typeIDs   map[reflect.Type]int
+	variables map[int]reflect.Value
+	fakes     map[reflect.Type]Fake
+	// sentinels lists the variables by the dynamic type of their first value.
+	sentinels map[reflect.Type][]sentinel
+}
+
+type sentinel struct {
+	id       int
+	variable reflect.Value
+	first    interface{}
+}
+
+func newCatalog(registry Registry) *catalog {
+	c := &catalog{
+		own:       map[string]bool{"main": true},
+		callables: map[int]reflect.Value{},
+		types:     map[int]reflect.Type{},
+		typeIDs:   map[reflect.Type]int{},
+		variables: map[int]reflect.Value{},
+		fakes:     map[reflect.Type]Fake{},
+		sentinels: map[reflect.Type][]sentinel{},
+	}
+	for _, path := range registry.Packages {
+		c.own[path] = true
+	}
+	for id, function := range registry.Callables {
+		c.callables[int(id)] = reflect.ValueOf(function)
+	}
+	for _, id := range registry.Types.ids() {
+		t := reflect.TypeOf(registry.Types[uint32(id)]).Elem()
+		c.types[id], c.typeIDs[t] = t, id
+	}
+	for _, id := range registry.Variables.ids() {
+		variable := reflect.ValueOf(registry.Variables[uint32(id)]).Elem()
+		c.variables[id] = variable
+		if kind := variable.Kind(); kind != reflect.Array && variable.Comparable() {
+			first := variable.Interface()
+			t := reflect.TypeOf(first)
+			c.sentinels[t] = append(c.sentinels[t], sentinel{id, variable, first})
+		}
+	}
+	for _, fake := range registry.Fakes {
+		c.fakes[reflect.TypeOf(fake.Interface).Elem()] = fake
+	}
+	return c
+}
+
+func (t Table) ids() []int {
+	ids := make([]int, 0, len(t))
+	for id := range t {
+		ids = append(ids, int(id))
+	}
+	sort.Ints(ids)
+	return ids
+}
+
+// holder finds a variable that has held v from the start, and that can stand in a place of this type.
+func (c *catalog) holder(v reflect.Value, place reflect.Type) (int, bool) {
+	for _, s := range c.sentinels[v.Type()] {
+		if s.variable.Type().AssignableTo(place) && v.Comparable() &&
+			s.first == v.Interface() && s.first == s.variable.Interface() {
+			return s.id, true
+		}
+	}
+	return 0, false
+}
+
+// field returns a field of an addressable struct, free of the limits on unexported ones.
+func field(v reflect.Value, index int) reflect.Value {
+	f := v.Field(index)
+	if f.CanSet() {
+		return f
+	}
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+}
+
+// copyOf returns a new variable that holds v.
+func copyOf(v reflect.Value) reflect.Value {
+	variable := reflect.New(v.Type()).Elem()
+	variable.Set(v)
+	return variable
+}
