@@ -61,7 +61,9 @@ pub struct Block {
 pub enum Terminator {
     Jump(BlockId),
     /// Without a site (type switches, selects, loops over collections), every way on from here meets an
-    /// [`Op::Mark`] before it meets a statement, and `then` leads to its own mark by jumps alone.
+    /// [`Op::Mark`] before it meets a statement, and `then` leads to its own mark by jumps alone. The
+    /// exceptions need no mark, because the path so far decides them: a branch on [`Op::PLATFORM`], those
+    /// that follow a [`FunctionKind::LoopBody`] which jumped out of its loop, and a package's initializer.
     Branch {
         condition: Operand,
         site: Option<SiteId>,

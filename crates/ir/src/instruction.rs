@@ -87,7 +87,8 @@ pub enum Op {
     MapKeys(Operand),
     /// Gives the next element or zero, and whether there was one.
     Receive(Operand),
-    /// Whether a receive from the channel would go ahead at once.
+    /// Whether a receive from the channel would go ahead at once. A proof must take it as unknown: other
+    /// threads change it, and of several ready channels any may be chosen.
     Ready(Operand),
     /// An interface that holds the operand, whose own type is not an interface.
     Box(Operand),
@@ -202,6 +203,10 @@ impl Fault {
 }
 
 impl Op {
+    /// The reason of an [`Op::Opaque`] for a condition that the platform fixes. Its one operand is the value
+    /// that it has here, and it changes nothing. A proof must not use that value.
+    pub const PLATFORM: &str = "platform constant";
+
     /// Every operand that the operation reads.
     pub fn operands(&self) -> Vec<&Operand> {
         match self {

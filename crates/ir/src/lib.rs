@@ -10,9 +10,11 @@ mod function;
 mod instruction;
 mod intrinsic;
 mod paths;
+mod print;
 mod program;
 mod site;
 mod types;
+mod verify;
 
 pub use cfg::{Cfg, CfgEdge, CfgNode};
 pub use diagram::Diagram;
@@ -21,9 +23,11 @@ pub use function::{Block, Function, FunctionKind, Local, Terminator};
 pub use instruction::{BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp};
 pub use intrinsic::{CharClass, Intrinsic};
 pub use paths::{Path, PathEnd, paths};
+pub use print::print;
 pub use program::{File, Global, NamedConst, Package, Program, Span};
 pub use site::{Edge, Site, SiteKind};
 pub use types::{Field, Kind, Method, Role, Signature, Type, TypeName, Types};
+pub use verify::verify;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(

@@ -1,7 +1,7 @@
 //! What the compiler knows about a source file, by byte offset. Lowering takes all types from here.
 
 use ir::{Const, GlobalId, TypeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The start and end of a node, in bytes from the start of the file as it is on disk.
 pub type Range = (u32, u32);
@@ -20,8 +20,23 @@ pub struct FileFacts {
     pub instances: FxHashMap<u32, Vec<TypeId>>,
     /// Every declared function and method, by the start of its name.
     pub declarations: FxHashMap<u32, Declaration>,
+    /// The starts of the constant expressions whose value may differ on another platform or with other
+    /// build tags. Parts of a constant expression, and parentheses around one, are left out.
+    pub platform_constants: FxHashSet<u32>,
+    /// The place of each global's initial value in its package's order of evaluation, by the value's start.
+    pub initializers: FxHashMap<u32, u32>,
+    /// The end of the package clause.
+    pub package_end: u32,
     /// The minor version of the language that applies to the file: 22 for `go 1.22`.
     pub language_version: u32,
+}
+
+impl FileFacts {
+    pub fn declarations_in_order(&self) -> Vec<(u32, &Declaration)> {
+        let mut all: Vec<_> = self.declarations.iter().map(|(name, it)| (*name, it)).collect();
+        all.sort_by_key(|(name, _)| *name);
+        all
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +94,9 @@ pub struct MethodSelection {
 pub struct Declaration {
     /// As in [`ir::Function::key`]. The several `init` and `_` functions of a package get `#1`, `#2`, …
     pub key: String,
+    pub range: Range,
+    /// The offset just after the opening brace; `None` for a function that is implemented elsewhere.
+    pub body: Option<u32>,
     pub receiver: Option<TypeId>,
     /// An [`ir::Kind::Function`].
     pub signature: TypeId,

@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod emit;
 pub mod facts;
 pub mod load;
+pub mod lower;
 mod project;
 pub mod run;
 pub mod source;

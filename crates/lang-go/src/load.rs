@@ -19,8 +19,10 @@ use crate::toolchain::Toolchain;
 
 /// Loads and lowers the packages that `options` selects, and those of the module that they import.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
-    let (sources, _facts) = check(directory, options)?;
-    // WIRE lower::lower(&mut sources.program, &facts, &sources.module.probe_import())
+    let (mut sources, facts) = check(directory, options)?;
+    let lowered = crate::lower::lower(&mut sources.program, &facts, &sources.module.probe_import());
+    sources.probed = lowered.probed;
+    sources.warnings.extend(lowered.warnings);
     Ok(sources)
 }
 

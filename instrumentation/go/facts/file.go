@@ -18,6 +18,8 @@ type fileWriter struct {
 	trueEnds map[token.Pos]int
 	// unnamed counts the package's functions that share a name: init and _.
 	unnamed map[string]int
+	// constantEnd is the end of the last constant expression that is not part of another.
+	constantEnd token.Pos
 }
 
 func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.Info, unnamed map[string]int) {
@@ -31,6 +33,7 @@ func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.In
 	l.out.number(id)
 	l.out.flag(ast.IsGenerated(syntax))
 	l.out.number(minor)
+	l.out.number(w.file.Offset(syntax.Name.End()))
 	ast.Inspect(syntax, func(node ast.Node) bool {
 		if expr, ok := node.(ast.Expr); ok {
 			w.expression(expr)
@@ -49,6 +52,12 @@ func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.In
 		}
 		return true
 	})
+	for order, initializer := range info.InitOrder {
+		if l.files.File(initializer.Rhs.Pos()) == w.file {
+			w.at(factInitializer, initializer.Rhs)
+			l.out.number(order)
+		}
+	}
 	l.out.number(factEnd)
 }
 
@@ -103,6 +112,12 @@ func (w *fileWriter) expression(expr ast.Expr) {
 		t := constantType(known.Type, known.Value)
 		w.out.numbers([]int{w.table.id(t)})
 		w.out.constant(known.Value, t)
+		if known.Value != nil && expr.Pos() >= w.constantEnd {
+			w.constantEnd = expr.End()
+			if w.platform.expressionVaries(expr) {
+				w.at(factPlatform, ast.Unparen(expr))
+			}
+		}
 	}
 }
 
@@ -196,6 +211,13 @@ func (w *fileWriter) declaration(decl *ast.FuncDecl) {
 	}
 	w.at(factDeclaration, decl.Name)
 	w.out.text(key)
+	w.out.number(w.file.Offset(decl.Pos()))
+	w.out.number(int(decl.End() - decl.Pos()))
+	if decl.Body == nil {
+		w.out.number(0)
+	} else {
+		w.out.number(w.file.Offset(decl.Body.Lbrace) + 1)
+	}
 	w.out.flag(signature.Recv() != nil)
 	params := signature.TypeParams()
 	if signature.Recv() != nil {

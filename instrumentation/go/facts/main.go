@@ -57,6 +57,7 @@ type loader struct {
 	constants []*types.Const
 	functions []declared
 	generics  *generics
+	platform  *platform
 }
 
 func main() {
@@ -95,6 +96,7 @@ func load(req request, output io.Writer) (*loader, error) {
 		table:     newTable(own),
 		globalIDs: map[*types.Var]int{},
 		generics:  newGenerics(),
+		platform:  newPlatform(),
 	}
 	l.compiled = importer.ForCompiler(l.files, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(req.Exports[path])
@@ -180,6 +182,7 @@ func (l *loader) check(u unit) error {
 	}
 	l.addPackageMembers(pkg)
 	l.writeNames(pkg, u.OtherFiles)
+	l.platform.addPackage(syntax, u.Files, info)
 	unnamed := map[string]int{}
 	for i, file := range syntax {
 		l.writeFile(u.FirstFile+i, file, texts[i], info, unnamed)

@@ -36,6 +36,8 @@ const (
 	factClause
 	factInstance
 	factDeclaration
+	factPlatform
+	factInitializer
 )
 
 const (

@@ -20,6 +20,21 @@ const (
 	greaterOrEqual
 )
 
+// Probed code converts operands by these names, because a project may shadow the predeclared ones.
+type (
+	Int8    = int8
+	Int16   = int16
+	Int32   = int32
+	Int64   = int64
+	Uint8   = uint8
+	Uint16  = uint16
+	Uint32  = uint32
+	Uint64  = uint64
+	Float32 = float32
+	Float64 = float64
+	String  = string
+)
+
 // Mark reports a site that has one outcome.
 func Mark(id uint32) { report(id, true, operands{}) }
 

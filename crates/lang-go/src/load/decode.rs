@@ -56,7 +56,8 @@ pub(super) fn decode(records: &[u8], sources: &mut Sources) -> Option<Vec<FileFa
 }
 
 fn file_facts(reader: &mut Reader) -> Option<FileFacts> {
-    let mut facts = FileFacts { language_version: reader.number()?, ..FileFacts::default() };
+    let (language_version, package_end) = (reader.number()?, reader.number()?);
+    let mut facts = FileFacts { language_version, package_end, ..FileFacts::default() };
     let plain = |mode, types| Expression { mode, types, constant: None };
     loop {
         match Fact::read(reader)? {
@@ -81,6 +82,8 @@ fn file_facts(reader: &mut Reader) -> Option<FileFacts> {
             Fact::Clause => _ = facts.clause_variables.insert(reader.number()?, local(reader)?),
             Fact::Instance => _ = facts.instances.insert(reader.number()?, reader.list(Reader::ty)?),
             Fact::Declaration => _ = facts.declarations.insert(reader.number()?, declaration(reader)?),
+            Fact::Platform => _ = facts.platform_constants.insert(reader.number()?),
+            Fact::Initializer => _ = facts.initializers.insert(reader.number()?, reader.number()?),
         }
     }
 }
@@ -107,6 +110,8 @@ fn method_selection(reader: &mut Reader) -> Option<Selection> {
 fn declaration(reader: &mut Reader) -> Option<Declaration> {
     Some(Declaration {
         key: reader.text()?,
+        range: range(reader)?,
+        body: Some(reader.number()?).filter(|start| *start > 0),
         receiver: reader.optional_type()?,
         signature: reader.ty()?,
         type_params: reader.list(Reader::ty)?,

@@ -19,8 +19,17 @@ macro_rules! embed {
     };
 }
 
-const FILES: &[(&str, &str)] =
-    embed!("file.go", "generics.go", "inspect.go", "keys.go", "main.go", "members.go", "table.go", "wire.go");
+const FILES: &[(&str, &str)] = embed!(
+    "file.go",
+    "generics.go",
+    "inspect.go",
+    "keys.go",
+    "main.go",
+    "members.go",
+    "platform.go",
+    "table.go",
+    "wire.go"
+);
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 /// The fields of these three are explained in the program's main.go.

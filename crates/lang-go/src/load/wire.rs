@@ -19,7 +19,7 @@ macro_rules! tags {
 
 tags!(Record: End, File, Names, Warning, Function, Global, Constant, Type);
 tags!(Fact: End, Value, Type, Builtin, Nil, Local, Global, Function, Field, Method, Clause, Instance,
-    Declaration);
+    Declaration, Platform, Initializer);
 tags!(Shape: Opaque, Bool, Int, Float, Text, Time, Pointer, Slice, Array, Map, Channel, Struct, Interface,
     Function, Parameter);
 tags!(Literal: None, Bool, Int, NegativeInt, Float, Text);
