@@ -130,7 +130,9 @@ impl<'a> Verifier<'a> {
                 };
                 let run = stock::run_tests(self.sources, binary, &options)?;
                 let failed = blame_results(faults, draft, &run.tests);
-                if let Some(attempt) = run.attempts.first() {
+                // What the package does as it starts is no news if it has tests already.
+                let is_first = self.sources.test_files(self.package).is_empty();
+                if let Some(attempt) = run.attempts.first().filter(|_| is_first) {
                     let reason = format!("the package's tests cannot start without trying to {attempt}");
                     blame(faults, every_test(draft), Remedy::None, &reason);
                 } else if !run.passed && failed.is_empty() {

@@ -84,15 +84,10 @@ impl Package<'_> {
         }
     }
 
-    /// The method by which a value of the type, or its address, prints itself.
+    /// The method by which a value of the type prints itself.
     pub fn printer(&self, ty: TypeId) -> Option<&'static str> {
-        let pointer = self.types.find(&format!("*{}", self.types[ty].key));
-        let has = |name: &&str| {
-            let mut methods =
-                [Some(ty), pointer].into_iter().flatten().filter_map(|ty| self.types.method(ty, name));
-            methods.any(|method| self.types[method.signature].key == "func() string")
-        };
-        ["String", "Error"].into_iter().find(has)
+        let prints = |method: &ir::Method| self.types[method.signature].key == "func() string";
+        ["Error", "String"].into_iter().find(|name| self.types.method(ty, name).is_some_and(prints))
     }
 
     /// The text of a value that prints itself, or of a slice of such values as `fmt.Sprint` gives it.
@@ -101,10 +96,6 @@ impl Package<'_> {
             (Value::Printed { text, .. }, _) if self.printer(ty).is_some() && text.len() <= LONGEST_TEXT => {
                 Some(text.clone())
             }
-            (Value::Pointer(inner), Kind::Pointer(_)) if self.printer(ty).is_some() => match &**inner {
-                Value::Printed { text, .. } if text.len() <= LONGEST_TEXT => Some(text.clone()),
-                _ => None,
-            },
             (Value::List(items), Kind::Slice(element)) if self.prints_its_elements(ty) => {
                 let texts: Option<Vec<_>> = items.iter().map(|item| self.text_of(item, *element)).collect();
                 Some([&b"["[..], &texts?.join(&b' '), b"]"].concat())
