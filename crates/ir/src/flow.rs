@@ -5,6 +5,7 @@
 
 mod definitions;
 mod graph;
+mod names;
 mod trace;
 
 use std::sync::{Arc, Mutex, PoisonError};

@@ -7,7 +7,7 @@ use petgraph::graph::NodeIndex;
 
 use crate::{
     BinaryOp, BlockId, Callee, Cfg, Effect, Function, FunctionId, GlobalId, Instruction, Intrinsic, Kind,
-    LocalId, Op, Operand, Program, Role, TypeId,
+    LocalId, Op, Operand, Program, Role, TypeId, UnaryOp,
 };
 
 /// Bounds every walk along a chain of single definitions.
@@ -182,11 +182,16 @@ impl<'a> Definitions<'a> {
     /// Whether what matters about a definition is that it ran, more than any value that it read.
     pub fn is_fixed_at(&self, point: Point) -> bool {
         let op = &self.instruction(point).op;
-        let counts = |op: &Op| matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub, _, Operand::Const(..)));
-        let counted =
-            counts(op) || matches!(op, Op::Copy(from) if self.only_definition(from).is_some_and(counts));
+        let is_step = match op {
+            Op::Copy(from) => self.is_step(from),
+            _ => steps(op),
+        };
         // A loop's own counter moves in every round, whatever the body decides.
-        (counted && !self.ends_round(point.block)) || self.is_fixed_op(op)
+        (is_step && !self.ends_round(point.block)) || self.is_fixed_op(op)
+    }
+
+    pub fn is_step(&self, operand: &Operand) -> bool {
+        self.only_definition(operand).is_some_and(steps)
     }
 
     pub fn is_fixed(&self, operand: &Operand) -> bool {
@@ -316,6 +321,16 @@ impl<'a> Definitions<'a> {
         };
         single.into_iter().collect()
     }
+}
+
+/// Whether an operation moves a value on by a fixed step: a count, a flag, a toggle or a longer list.
+fn steps(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or | BinaryOp::Xor, _, Operand::Const(..))
+            | Op::Unary(UnaryOp::Not, _)
+            | Op::Append(..)
+    )
 }
 
 pub fn points(function: &Function) -> impl Iterator<Item = (Point, &Instruction)> {

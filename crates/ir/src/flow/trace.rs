@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::definitions::{Definitions, Place, Point, Root, Step, Write, Written, join, points};
+use super::names::{short_name, spell};
 use super::{Flow, Origin, OriginKind};
 use crate::{
     BlockId, Call, Callee, FunctionId, FunctionKind, GlobalId, LocalId, Op, Operand, Span, Terminator,
@@ -222,7 +223,8 @@ impl<'f, 'a> Tracer<'f, 'a> {
         for (index, write) in writes {
             let rest = wanted.get(write.place.path.len()..).unwrap_or_default();
             self.push(frame, write.point, Subject::Write(index), rest.to_vec());
-            if rest.is_empty() && matches!(write.source, Written::Value(value) if definitions.is_fixed(value))
+            if let ([], Written::Value(value)) = (rest, &write.source)
+                && (definitions.is_fixed(value) || definitions.is_step(value))
             {
                 self.trace_choice(frame, write.point.block, &rivals);
             }
@@ -440,29 +442,4 @@ impl<'f, 'a> Tracer<'f, 'a> {
         };
         self.found.insert(Origin { kind: OriginKind::Global, name });
     }
-}
-
-/// A walk along a linked structure is named by its first step: `list.next`, not `list.next.next`.
-fn spell(root: &str, path: &[Step]) -> String {
-    let mut name = root.to_owned();
-    let mut last_field = None;
-    for step in path {
-        match step {
-            Step::Field(field) if last_field.replace(field) != Some(field) => name.extend([".", field]),
-            Step::Element if !name.ends_with("[][]") => name.push_str("[]"),
-            _ => {}
-        }
-    }
-    name
-}
-
-/// Drops the directories from a qualified name, unless the last is only a version: `net/url.Parse` becomes
-/// `url.Parse`, and `math/rand/v2.Int` becomes `rand/v2.Int`.
-fn short_name(name: &str) -> String {
-    let bare = name.trim_start_matches(['(', '*']);
-    let mut cuts = bare.rmatch_indices('/').map(|(slash, _)| &bare[slash + 1..]);
-    let is_version = |tail: &&str| {
-        tail.strip_prefix('v').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-    };
-    format!("{}{}", &name[..name.len() - bare.len()], cuts.find(|tail| !is_version(tail)).unwrap_or(bare))
 }
