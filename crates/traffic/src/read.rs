@@ -79,6 +79,7 @@ struct Reader {
 /// What is read of a record that is not understood, in case it is merely newer.
 #[derive(Deserialize)]
 struct Versioned {
+    #[serde(deserialize_with = "crate::wire::decode::whole")]
     version: u32,
 }
 

@@ -38,7 +38,7 @@ pub fn bytes(datum: &Datum) -> Option<Vec<u8>> {
     }
 }
 
-fn integer(datum: &Datum) -> Option<i128> {
+pub fn integer(datum: &Datum) -> Option<i128> {
     /// Beyond this, a float may be the rounding of another integer.
     const EXACT: f64 = (1_u64 << 53) as f64;
     match datum {

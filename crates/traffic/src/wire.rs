@@ -1,6 +1,6 @@
 //! The capture format. It knows things by name, so that a capture outlives changes to the code.
 
-mod decode;
+pub(crate) mod decode;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,7 @@ pub const VERSION: u32 = 1;
 pub struct Record {
     /// The version of this format.
     #[schemars(range(min = 1, max = VERSION))]
+    #[serde(deserialize_with = "decode::whole")]
     pub version: u32,
     /// The package that declares the function, such as `example.com/shop/orders`.
     pub package: String,
@@ -72,6 +73,7 @@ pub struct Branch {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub function: String,
     /// Which of that function's branch points it is, counted from 0.
+    #[serde(deserialize_with = "decode::whole")]
     pub site: u32,
     /// A condition's outcome; true for any other branch point.
     pub taken: bool,

@@ -42,7 +42,9 @@ fn outcome(bytes: impl AsRef<[u8]>) -> (usize, Vec<String>) {
 fn files_read_the_same_however_they_were_saved() {
     let clean = format!("{GOOD}\n{GOOD}\n");
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(unit).collect();
-    let variants: [Vec<u8>; 8] = [
+    let variants: [Vec<u8>; 10] = [
+        clean.replace(":1,", ":1.0,").into(),
+        clean.replace(":1,", ":\"1\",").into(),
         format!("\u{feff}{GOOD}\n\u{feff}{GOOD}\n").into(),
         clean.replace('\n', "\r\n").into(),
         clean.replace('\n', "\r").into(),

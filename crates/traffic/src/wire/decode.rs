@@ -8,11 +8,19 @@ use base64::prelude::BASE64_STANDARD;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::{ContextState, Datum, Tagged};
+use crate::scalar::integer;
 
 impl<'de> Deserialize<'de> for Datum {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(DatumVisitor)
     }
+}
+
+/// Some writers can only spell 1 as `1.0` or `"1"`.
+pub fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    position(Datum::deserialize(deserializer)?)
+        .flatten()
+        .ok_or_else(|| D::Error::custom("expected a whole number"))
 }
 
 struct DatumVisitor;
@@ -139,7 +147,6 @@ fn state(datum: Datum) -> Option<ContextState> {
 fn position(datum: Datum) -> Option<Option<u32>> {
     match datum {
         Datum::Null => Some(None),
-        Datum::Int(position) => u32::try_from(position).ok().map(Some),
-        _ => None,
+        _ => u32::try_from(integer(&datum)?).ok().map(Some),
     }
 }
