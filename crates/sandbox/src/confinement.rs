@@ -17,6 +17,9 @@ pub struct Confinement {
     pub memory: u64,
     /// The size of the largest file that it may write.
     pub file_size: u64,
+    /// Where [`crate::private_network_support`] holds, lets the process talk to itself over a loopback
+    /// device of its own. Doing so is still reported as an attempt.
+    pub private_network: bool,
     /// When false only the limits apply, and nothing is forbidden.
     pub enforced: bool,
     pub on_attempt: Option<OnAttempt>,
@@ -31,6 +34,7 @@ impl Confinement {
             writable: writable.into_iter().map(Into::into).collect(),
             memory: 1 << 30,
             file_size: 64 << 20,
+            private_network: false,
             enforced: true,
             on_attempt: None,
         }

@@ -22,7 +22,7 @@ pub use command::{Command, Sink};
 pub use confinement::{Confinement, OnAttempt};
 pub use family::kill_all;
 pub use pipes::wait_readable;
-pub use platform::confinement_support;
+pub use platform::{confinement_support, private_network_support};
 pub use shared_memory::SharedMemory;
 
 #[derive(Debug, thiserror::Error)]

@@ -13,6 +13,11 @@ pub fn confinement_support() -> Result<()> {
     Err(Error::Unsupported("it takes Linux on x86-64 or AArch64".into()))
 }
 
+/// Whether a process can have a network of its own.
+pub fn private_network_support() -> bool {
+    false
+}
+
 pub(crate) fn confine(_: &mut Command, confinement: &Confinement, _: &Arc<Watch>) -> Result<()> {
     if confinement.enforced { confinement_support() } else { Ok(()) }
 }

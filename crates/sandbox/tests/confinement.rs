@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use pathsmith_sandbox::{Command, Confinement, Output};
+use pathsmith_sandbox::{Command, Confinement, Output, private_network_support};
 use tempfile::TempDir;
 
 /// A working directory with `keep.txt`, and the writable directory `own`, which has a link to that file.
@@ -96,6 +96,21 @@ fn it_cannot_connect_start_or_signal() {
     let neighbour = Command::new("sleep").arg("600").spawn().unwrap();
     tried(&format!("kill {}", neighbour.id()), "signal another process");
     assert!(!neighbour.has_ended());
+}
+
+#[test]
+fn a_private_network_does_not_reach_ours() {
+    let mut yard = Yard::new();
+    yard.confinement.private_network = true;
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let script = format!("LC_ALL=C; echo >/dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+    let output = yard.run(&["bash", "-c", &script]);
+    let error = if private_network_support() { "Connection refused" } else { "Operation not permitted" };
+    assert!(String::from_utf8_lossy(&output.stderr).contains(error), "{output:?}");
+    assert!(output.attempts.contains(&"use the network".to_owned()));
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert!(yard.run(&["cp", "keep.txt", "own/copy"]).status.success());
 }
 
 #[test]

@@ -20,8 +20,7 @@ var stringerType = reflect.TypeOf((*fmt.Stringer)(nil)).Elem()
 
 // aside runs the project's code outside the trace. It returns nil if that panics, loops or blocks.
 func aside(action func() interface{}) interface{} {
-	debug.SetMaxStack(asideStack)
-	defer debug.SetMaxStack(mostStack)
+	defer debug.SetMaxStack(debug.SetMaxStack(asideStack))
 	var result interface{}
 	done := make(chan struct{})
 	go func() {

@@ -37,7 +37,10 @@ type header struct {
 }
 
 const (
-	mostStack     = 8 << 20
+	// The search gets a smaller stack, since overflowing takes time in proportion.
+	traceStack = 1 << 20
+	fullStack  = 8 << 20
+
 	mostAllocated = 128 << 20
 	mostStrays    = 32
 
@@ -69,6 +72,7 @@ func Serve(registry Registry) {
 	requests, replies := probe.Descriptor("PATHSMITH_REQUESTS"), probe.Descriptor("PATHSMITH_REPLIES")
 	files := os.Getenv("PATHSMITH_FILES")
 	os.Unsetenv("PATHSMITH_FILES")
+	discardStderr()
 	s := newServer(registry, probe.SharedMemory("PATHSMITH_MEMORY"), files)
 	for ring(syscall.Write, replies) && ring(syscall.Read, requests) {
 		s.answerRequest()
@@ -99,7 +103,6 @@ func newServer(registry Registry, memory []byte, files string) *server {
 	s.checkpoint = newCheckpoint(probe.Globals, s.catalog.own)
 	s.goroutines = runtime.NumGoroutine()
 	s.world.newlyAllocated()
-	debug.SetMaxStack(mostStack)
 	debug.SetGCPercent(200)
 	probe.Open(s.trace, registry.Edges, s.outOfFuel)
 	return s
@@ -109,6 +112,11 @@ func newServer(registry Registry, memory []byte, files string) *server {
 func (s *server) answerRequest() {
 	request := reader{append([]byte(nil), s.memory[requestAt:][:s.requestBytes]...)}
 	full := request.flag()
+	if full {
+		debug.SetMaxStack(fullStack)
+	} else {
+		debug.SetMaxStack(traceStack)
+	}
 	for len(request.rest) > 0 && s.spent == 0 && len(s.memory)-replyAt-int(s.replyBytes) >= replyRoom {
 		s.reply.data = s.reply.data[:0]
 		s.answer(request.bytes(), full)

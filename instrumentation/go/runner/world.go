@@ -32,6 +32,17 @@ func newWorld() *world {
 	return w
 }
 
+// realStderr keeps the descriptor from being closed as garbage.
+var realStderr os.File
+
+// discardStderr leaves the real stream to the runtime, so that a log line is never taken for a crash.
+// The file is changed in place because loggers already point to it.
+func discardStderr() {
+	if null, err := syscall.Open(os.DevNull, syscall.O_WRONLY, 0); err == nil {
+		realStderr, *os.Stderr = *os.Stderr, *os.NewFile(uintptr(null), os.Stderr.Name())
+	}
+}
+
 func streams() [3]*os.File { return [3]*os.File{os.Stdin, os.Stdout, os.Stderr} }
 
 // restore undoes any change, and says what it was.

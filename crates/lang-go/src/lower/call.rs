@@ -65,7 +65,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn function_target(&mut self, name: &Expr, key: &'a str, type_args: &[TypeId]) -> Target<'a> {
-        if let ("time.Now" | "time.Since" | "time.Until", false) = (key, self.declared.contains_key(key)) {
+        let is_clock = matches!(key, "time.Now" | "time.Since" | "time.Until" | "time.Sleep");
+        if is_clock && !self.declared.contains_key(key) {
             let (source, end) = (self.file.source(name.range), self.file.text.len() as u32);
             self.probes.clock(name.range, source, short_name(key), end);
         }

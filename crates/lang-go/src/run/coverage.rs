@@ -1,5 +1,6 @@
 //! Finds the edges that a package's own tests take.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use api::{Error, Result, Surroundings};
@@ -28,7 +29,7 @@ pub fn existing_coverage(sources: &Sources, package: PackageId) -> Result<Vec<Ed
     let stage = Stage::new(sources, package, Surroundings::Here)?;
     let started = Instant::now();
     // A test that panics, exits or hangs ends the program, so it is run again for the tests after that one.
-    let mut tried = Vec::new();
+    let mut tried = BTreeSet::new();
     while let Some(total) = TIME_LIMIT.checked_sub(started.elapsed()) {
         let mut command = stage.command(&executable.path);
         command.inherit("PATHSMITH_COVERAGE", taken.descriptor().map_err(failed)?);
@@ -39,10 +40,9 @@ pub fn existing_coverage(sources: &Sources, package: PackageId) -> Result<Vec<Ed
         let run =
             stock::execute(command, confinement, &stage.log()?, Limits { total, silence: SILENCE_LIMIT })?;
         let count = tried.len();
-        let is_top_level = |name: &String| name.chars().all(|it| it.is_alphanumeric() || it == '_');
-        let news: Vec<_> =
-            run.tests.into_keys().filter(|it| is_top_level(it) && !tried.contains(it)).collect();
-        tried.extend(news);
+        let is_top_level = |name: &str| name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        let ran = run.tests.into_iter().filter(|(name, test)| is_top_level(name) && !test.paused);
+        tried.extend(ran.map(|(name, _)| name));
         if run.passed || tried.len() == count {
             break;
         }

@@ -18,12 +18,14 @@ use super::stage::Stage;
 
 // The layout of the shared memory, as in instrumentation/go/runner/serve.go.
 const TRACE_AT: usize = 64;
+/// Where the probe package's `Trace` keeps its steps: after five counts and the overflowed edges.
+const STEPS_AT: usize = TRACE_AT + 4 * (5 + 8192);
 const REQUEST_AT: usize = 1 << 20;
 const REPLY_AT: usize = 5 << 20;
 const MEMORY: usize = 21 << 20;
 pub(super) const LARGEST_REQUEST: usize = REPLY_AT - REQUEST_AT;
 
-/// The words of the header.
+/// The words of the header, and two of the trace.
 #[derive(Clone, Copy)]
 enum Word {
     RequestBytes,
@@ -31,6 +33,8 @@ enum Word {
     ReplyBytes,
     Crowded,
     Spent,
+    StepBytes = TRACE_AT as isize / 4 + 1,
+    OverflowCount = TRACE_AT as isize / 4 + 3,
 }
 
 const TICK: Duration = Duration::from_millis(5);
@@ -74,7 +78,7 @@ pub(super) struct Exchange {
 
 pub(super) struct Death {
     pub end: End,
-    /// The probe package's `Trace`.
+    /// As a reply would have held it.
     pub trace: Vec<u8>,
     /// Whether a goroutine that an earlier case left behind may be to blame.
     pub crowded: bool,
@@ -170,9 +174,7 @@ impl Process {
             }
         };
         let crowded = read(&self.memory, Word::Crowded) != 0;
-        let death =
-            end.map(|end| Death { end, trace: self.memory.read(TRACE_AT, REQUEST_AT - TRACE_AT), crowded });
-        self.trim_log()?;
+        let death = end.map(|end| Death { end, trace: self.last_trace(), crowded });
         Ok(Exchange {
             replies: self.memory.read(REPLY_AT, read(&self.memory, Word::ReplyBytes)),
             finished: read(&self.memory, Word::Finished),
@@ -188,7 +190,10 @@ impl Process {
         if sandbox::wait_readable([Some(self.replies.as_fd())], TICK)? == [true] {
             return Ok(Some(self.replies.read(&mut [0])? == 1));
         }
-        self.trim_log()?;
+        // The built-in `print` writes there too, and a full log would have no room for a crash.
+        if self.log.metadata()?.len() > LOG_LIMIT {
+            self.log.set_len(0)?;
+        }
         Ok(None)
     }
 
@@ -247,8 +252,9 @@ impl Process {
         })
     }
 
-    fn trim_log(&self) -> io::Result<()> {
-        if self.log.metadata()?.len() > LOG_LIMIT { self.log.set_len(0) } else { Ok(()) }
+    fn last_trace(&self) -> Vec<u8> {
+        let head = self.memory.read(TRACE_AT, 4 * (5 + read(&self.memory, Word::OverflowCount)));
+        [head, self.memory.read(STEPS_AT, read(&self.memory, Word::StepBytes))].concat()
     }
 
     fn take_attempts(&self) -> Vec<(usize, String)> {

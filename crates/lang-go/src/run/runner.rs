@@ -150,7 +150,7 @@ impl WarmRunner {
         } else if let Some(Death { end, trace, crowded }) = death.filter(|_| finished < cases.len()) {
             // In a crowded process the case gets a second chance, alone in a fresh one.
             if !crowded {
-                let traced = Decoder::new(&trace, &sources.program, catalog).last_trace(end.clone());
+                let traced = Decoder::new(&trace, &sources.program, catalog).trace(end.clone());
                 observations.push(traced.unwrap_or_else(|| Observation::ended(end)));
             }
         }

@@ -73,6 +73,8 @@ pub struct TestResult {
     pub output: String,
     /// What the sandbox denied while it was the innermost running test. A test may pass all the same.
     pub attempts: Vec<String>,
+    /// Whether it is a parallel test that was still waiting for its turn at the end.
+    pub paused: bool,
 }
 
 /// From best to worst.
@@ -154,8 +156,8 @@ fn overlay<'a>(
 }
 
 /// A pattern for exactly these top-level tests, whose names are identifiers.
-pub(super) fn any_of(tests: &[String]) -> String {
-    format!("^({})$", tests.join("|"))
+pub(super) fn any_of<'a>(tests: impl IntoIterator<Item = &'a String>) -> String {
+    format!("^({})$", Vec::from_iter(tests.into_iter().map(String::as_str)).join("|"))
 }
 
 #[derive(Clone, Copy)]
@@ -185,6 +187,8 @@ pub(super) fn execute(
             }
         }
     }));
+    // Existing tests often serve themselves, some from `init`, where a denial would stop every test.
+    confinement.private_network = true;
     command.args(["-test.v=test2json", "-test.paniconexit0"]).confine(confinement);
     command.stdout(Sink::File(Arc::clone(log))).stderr(Sink::File(Arc::clone(log)));
     let mut child = command.spawn().map_err(failed)?;

@@ -106,6 +106,7 @@ fn existing_tests_count_however_they_end() {
     let (project, package) = load(&module(), "covered/covered.go");
     let mut reached = conditions(project.program(), project.existing_coverage(package).unwrap());
     reached.retain(|condition| condition.contains("=="));
-    assert_eq!(reached, ["n == 1", "n == 2", "n == 3", "n == 4"]);
+    let last = if sandbox::private_network_support() { 6 } else { 5 };
+    assert_eq!(reached, Vec::from_iter((1..=last).map(|n| format!("n == {n}"))));
     assert!(!module().join("covered/output.txt").exists());
 }

@@ -5,6 +5,7 @@
 
 mod filter;
 mod handover;
+mod network;
 mod policy;
 mod process;
 mod supervisor;
@@ -23,6 +24,7 @@ use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetE
 use crate::command::check;
 use crate::confinement::Watch;
 use crate::{Confinement, Error, Result};
+pub use network::private_network_support;
 pub(crate) use process::usage;
 
 /// Whether processes can be confined on this machine, and why not.
@@ -64,6 +66,10 @@ pub(crate) fn confine(command: &mut Command, confinement: &Confinement, watch: &
     let mut restraints = None;
     if confinement.enforced {
         confinement_support()?;
+        confinement.private_network = confinement.private_network && private_network_support();
+        if confinement.private_network {
+            network::isolate(command);
+        }
         restraints = Some((write_rules(&confinement.writable)?, filter::Filter::new()));
     }
     let (ours, theirs) = UnixStream::pair()?;

@@ -53,6 +53,13 @@ pub fn read_path(thread: u32, address: u64) -> Option<PathBuf> {
     Some(OsString::from_vec(bytes).into())
 }
 
+/// The family of the socket address at an address in a thread's memory.
+pub fn read_family(thread: u32, address: u64) -> Option<i32> {
+    let mut bytes = [0; size_of::<libc::sa_family_t>()];
+    fs::File::open(format!("/proc/{thread}/mem")).ok()?.read_exact_at(&mut bytes, address).ok()?;
+    Some(libc::sa_family_t::from_ne_bytes(bytes).into())
+}
+
 /// The file behind one of a thread's descriptors, or its working directory for `AT_FDCWD`.
 pub fn descriptor_path(thread: u32, descriptor: i32) -> Option<PathBuf> {
     let link = if descriptor == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };

@@ -75,7 +75,11 @@ impl Supervisor<'_> {
                 {
                     return;
                 }
-                reply.error = -libc::EPERM;
+                if self.confinement.private_network && stays_in_network(&call) {
+                    reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+                } else {
+                    reply.error = -libc::EPERM;
+                }
                 if let Some(on_attempt) = &self.confinement.on_attempt {
                     on_attempt(&attempt);
                 }
@@ -108,6 +112,18 @@ impl Supervisor<'_> {
         resolve(PathBuf::new(), path, follow, &mut links).is_some_and(|path| {
             self.confinement.writable.iter().any(|root| path.starts_with(root) && (follow || path != *root))
         })
+    }
+}
+
+/// Whether a call uses only the process's network. Other families of sockets reach past a namespace.
+fn stays_in_network(call: &seccomp_notif) -> bool {
+    match libc::c_long::from(call.data.nr) {
+        libc::SYS_socket => matches!(call.data.args[0] as i32, libc::AF_INET | libc::AF_INET6),
+        libc::SYS_bind | libc::SYS_connect => {
+            let family = process::read_family(call.pid, call.data.args[1]);
+            matches!(family, Some(libc::AF_INET | libc::AF_INET6))
+        }
+        _ => false,
     }
 }
 

@@ -51,7 +51,11 @@ impl Reader {
                 self.running.insert(name.to_owned(), String::new());
                 self.current = name.to_owned();
             }
-            ("===", "NAME" | "CONT") => self.current = name.to_owned(),
+            ("===", "NAME") => self.current = name.to_owned(),
+            ("===", event @ ("PAUSE" | "CONT")) => {
+                self.run.tests.entry(name.to_owned()).or_default().paused = event == "PAUSE";
+                self.current = name.to_owned();
+            }
             ("---", "PASS:") => self.finish(name, Outcome::Passed),
             ("---", "SKIP:") => self.finish(name, Outcome::Skipped),
             ("---", "FAIL:") => self.finish(name, Outcome::Failed),

@@ -8,8 +8,6 @@ use ir::{Edge, GlobalId, Kind, Program, TypeId};
 
 use super::tag;
 
-/// The length of the probe package's `Trace.Overflow`.
-const OVERFLOW_ROOM: usize = 8192;
 const DEEPEST: u32 = 256;
 
 pub(in crate::run) struct Decoder<'a> {
@@ -36,20 +34,14 @@ impl<'a> Decoder<'a> {
             7 => End::Unsafe(message),
             _ => return None,
         };
-        let mut observation = self.trace(end, 0)?;
+        let mut observation = self.trace(end)?;
         if self.flag()? {
             observation.effects = Some(self.effects(case)?);
         }
         Some(observation)
     }
 
-    /// Reads the probe package's `Trace` as a dead process left it.
-    pub fn last_trace(&mut self, end: End) -> Option<Observation> {
-        self.trace(end, OVERFLOW_ROOM)
-    }
-
-    /// The list of overflowed edges is padded to `room` entries.
-    fn trace(&mut self, end: End, room: usize) -> Option<Observation> {
+    pub fn trace(&mut self, end: End) -> Option<Observation> {
         let mut word = || self.word().map(|word| word as usize);
         let (steps, _step_bytes, call_start, overflowed, work) =
             (word()?, word()?, word()?, word()?, word()?);
@@ -58,7 +50,6 @@ impl<'a> Decoder<'a> {
             let edge = self.word()?;
             observation.overflow.push(self.edge(edge)?);
         }
-        self.take(4 * room.saturating_sub(overflowed))?;
         observation.trace.reserve_exact(steps.min(TRACE_LIMIT));
         for _ in 0..steps {
             observation.trace.push(self.step()?);

@@ -12,6 +12,10 @@ func Name(n int) string {
 	case 4:
 		return "writes"
 	case 5:
+		return "waits its turn"
+	case 6:
+		return "serves itself"
+	case 7:
 		return "untested"
 	}
 	return ""

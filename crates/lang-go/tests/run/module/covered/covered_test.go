@@ -1,10 +1,26 @@
 package covered
 
 import (
+	"net"
 	"os"
 	"testing"
 	"time"
 )
+
+func TestParallel(t *testing.T) {
+	t.Parallel()
+	Name(5)
+}
+
+func TestServes(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := net.Dial("tcp", listener.Addr().String()); err == nil {
+		Name(6)
+	}
+}
 
 func TestFails(t *testing.T) { t.Error(Name(1)) }
 
