@@ -1,1 +1,12 @@
-//! Executes the IR symbolically and solves path conditions with Z3.
+//! Executes the IR symbolically, and is the only user of Z3.
+//!
+//! [`follow`] and [`Solver`] propose inputs, and may be wrong, because a real run checks each.
+
+mod execute;
+mod smt;
+mod solve;
+mod term;
+
+pub use execute::{Cause, Decision, DecisionKind, Execution, Links, Prediction, follow, predict};
+pub use smt::{Usage, version, with_fresh_context};
+pub use solve::{Effort, Flip, Fresh, Solver};

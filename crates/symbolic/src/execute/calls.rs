@@ -1,0 +1,190 @@
+//! Calls: into the project, to fakes, and out to libraries.
+
+use std::rc::Rc;
+
+use api::{Callable, Part, Place, Value};
+use ir::{Call, Callee, Effect, FunctionId, Intrinsic, Kind, LocalId, TypeId};
+
+use super::Machine;
+use super::control::{Flow, Frame, Halt};
+use super::value::{Cause, Held, Known, LOST, Target, TypeArgs, Val};
+
+/// Later calls of a fake's method repeat the last of these answers.
+const MOST_ANSWERS: usize = 6;
+
+/// A call whose operands have been evaluated.
+pub struct Bound<'a> {
+    callee: &'a Callee,
+    /// What a method is called on, or the function value, with its type.
+    subject: Option<(Val<'a>, TypeId)>,
+    type_args: TypeArgs,
+    pub args: Vec<Val<'a>>,
+    pub arg_types: Vec<TypeId>,
+    pub result_types: Vec<TypeId>,
+}
+
+type Outcome<'a> = Flow<'a, Known<'a, Vec<Val<'a>>>>;
+
+impl<'a> Machine<'a> {
+    pub(super) fn instantiate(&self, function: FunctionId, arguments: &[TypeId]) -> TypeArgs {
+        if arguments.is_empty() {
+            return self.type_args.clone();
+        }
+        let parameters = self.program()[function].type_params.iter().copied();
+        parameters.zip(arguments.iter().map(|argument| self.resolve(*argument))).collect()
+    }
+
+    pub(super) fn bind(&mut self, frame: &Frame<'a>, call: &'a Call, targets: &[LocalId]) -> Bound<'a> {
+        let mut bound = Bound {
+            callee: &call.callee,
+            subject: None,
+            type_args: TypeArgs::default(),
+            args: call.args.iter().map(|arg| self.operand(frame, arg)).collect(),
+            arg_types: call.args.iter().map(|arg| self.resolve(frame.function.type_of(arg))).collect(),
+            result_types: targets.iter().map(|target| self.resolve(frame.function[*target].ty)).collect(),
+        };
+        match &call.callee {
+            Callee::Function(function, arguments) => bound.type_args = self.instantiate(*function, arguments),
+            Callee::Method(subject, _) | Callee::Value(subject) => {
+                bound.subject = Some((self.operand(frame, subject), self.resolve(frame.function.type_of(subject))));
+            }
+            Callee::Intrinsic(..) | Callee::External(..) => {}
+        }
+        bound
+    }
+
+    pub(super) fn perform(&mut self, call: Bound<'a>) -> Outcome<'a> {
+        match (call.callee, &call.subject) {
+            (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
+            (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
+            (Callee::External(name, Effect::Varies), _) => Ok(Err(Cause::Varies(name))),
+            (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
+            (Callee::Method(_, name), Some((receiver, ty))) => self.dispatch(receiver.clone(), *ty, name, call.args),
+            (_, Some((Val::Reference { to: Target::Closure(closure), .. }, _))) => {
+                self.enter(closure.function, call.args, &closure.captures, closure.type_args.clone())
+            }
+            (_, Some((Val::Reference { to: Target::Fake(place, ty), .. }, _))) => self.answer(place, *ty, ""),
+            (_, Some((Val::Reference { to: Target::Nothing, .. }, _))) => Err(self.fail()),
+            (_, subject) => {
+                let cause = subject.as_ref().map_or(LOST, |(subject, _)| subject.cause());
+                Ok(self.external(cause, Effect::Any, &call.args))
+            }
+        }
+    }
+
+    fn modelled(&mut self, intrinsic: Intrinsic, name: &'a str, call: &Bound<'a>) -> Known<'a, Vec<Val<'a>>> {
+        self.intrinsic(intrinsic, call).map_err(|cause| if cause == LOST { Cause::Call(name) } else { cause })
+    }
+
+    /// Makes a call that a case names.
+    pub(super) fn invoke(&mut self, callable: &'a Callable, args: Vec<Val<'a>>) -> Flow<'a, Vec<Val<'a>>> {
+        let results = match callable.function {
+            Some(function) => {
+                let type_args = self.instantiate(function, &callable.type_args);
+                self.enter(function, args, &[], type_args)?
+            }
+            None => self.external(Cause::Call(&callable.name), Effect::Any, &args),
+        };
+        Ok(results.unwrap_or_else(|cause| vec![Val::Unknown(cause); callable.results.len()]))
+    }
+
+    fn enter(&mut self, function: FunctionId, args: Vec<Val<'a>>, captures: &[Val<'a>], type_args: TypeArgs) -> Outcome<'a> {
+        let here = self.here;
+        let outcome = self.run_function(function, args, captures, type_args);
+        self.here = here;
+        match outcome {
+            // With no trace to go by, a prediction cannot skip the rest of a callee.
+            Err(Halt::Lost(cause)) if self.guide.is_some() || self.muted => Ok(Err(cause)),
+            outcome => outcome.map(Ok),
+        }
+    }
+
+    fn external(&mut self, cause: Cause<'a>, effect: Effect, args: &[Val<'a>]) -> Known<'a, Vec<Val<'a>>> {
+        self.out.exposed.extend(args.iter().filter_map(|arg| arg.term().ok()));
+        if effect == Effect::Any {
+            args.iter().for_each(|arg| self.forget(arg, cause));
+        }
+        Err(cause)
+    }
+
+    fn dispatch(&mut self, receiver: Val<'a>, ty: TypeId, name: &'a str, args: Vec<Val<'a>>) -> Outcome<'a> {
+        if *self.kind(ty) != Kind::Interface {
+            return self.call_method(receiver, ty, name, args);
+        }
+        let Val::Interface(interface) = &receiver else { return Ok(self.external(receiver.cause(), Effect::Any, &args)) };
+        match &*interface.held {
+            Held::Nothing => Err(self.fail()),
+            Held::Typed(held, value) => {
+                self.pin(interface.tag);
+                self.call_method(value.clone(), *held, name, args)
+            }
+            Held::Fake(place, ty) => self.answer(place, *ty, name),
+            Held::Error { message, .. } if args.is_empty() => Ok(Ok(vec![message.clone()])),
+            Held::Unknown(cause) => Ok(self.external(*cause, Effect::Any, &args)),
+            _ => Ok(self.external(Cause::Call(name), Effect::Any, &args)),
+        }
+    }
+
+    fn call_method(&mut self, mut receiver: Val<'a>, mut ty: TypeId, name: &'a str, mut args: Vec<Val<'a>>) -> Outcome<'a> {
+        let types = &self.program().types;
+        let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { Some(*pointee) } else { None };
+        let Some(method) = types.method(ty, name) else { return Ok(Err(LOST)) };
+        for step in &method.via {
+            let Some(field) = types.fields(pointee(ty).unwrap_or(ty)).get(*step as usize) else { return Ok(Err(LOST)) };
+            let address = pointee(ty).map(|_| self.field_address(&receiver, *step).unwrap_or_else(Val::Unknown));
+            let embeds_reference = matches!(types.kind(field.ty), Kind::Pointer(_) | Kind::Interface);
+            let pointer_type = types.iter().find(|(_, ty)| ty.kind == Kind::Pointer(field.ty) && ty.name.is_none());
+            (receiver, ty) = match (address, pointer_type) {
+                (Some(address), Some((pointer_type, _))) if !embeds_reference => (address, pointer_type),
+                (Some(address), _) => (self.deref(&address), field.ty),
+                (None, _) => (receiver.item(*step as usize).cloned().unwrap_or_else(Val::Unknown), field.ty),
+            };
+        }
+        if *types.kind(ty) == Kind::Interface {
+            return self.dispatch(receiver, ty, name, args);
+        }
+        let key = method.function.as_deref().unwrap_or(name);
+        let Some(id) = self.links.function(key) else {
+            args.push(receiver);
+            return Ok(self.external(Cause::Call(key), Effect::Any, &args));
+        };
+        let function = &self.program()[id];
+        let wants_value = function.params.first().is_some_and(|first| pointee(function[*first].ty).is_none());
+        args.insert(0, if wants_value && pointee(ty).is_some() { self.deref(&receiver) } else { receiver });
+        let arguments = types[pointee(ty).unwrap_or(ty)].name.as_ref().map_or(&[][..], |name| &name.arguments);
+        let type_args = self.instantiate(id, arguments);
+        self.enter(id, args, &[], type_args)
+    }
+
+    /// Gives a fake's next answer, which becomes an input of its own even where the case only repeats one.
+    fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str) -> Outcome<'a> {
+        let types = &self.program().types;
+        let key = (Place::clone(place), method);
+        let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();
+        let (Some(signature), Some(Value::Fake(fake))) = (types.seam_signature(ty, method), self.out.case.at_mut(place))
+        else {
+            return Ok(Err(LOST));
+        };
+        let scripted = fake.answers.get(method).map_or(0, Vec::len);
+        if signature.results.is_empty() || occurrence >= MOST_ANSWERS.max(scripted) {
+            return Ok(Ok(last));
+        }
+        let answers = fake.answers.entry(method.to_owned()).or_default();
+        let repeated = answers.last().cloned().unwrap_or_else(|| vec![Value::Zero; signature.results.len()]);
+        answers.resize(scripted.max(occurrence + 1), repeated);
+        let written = answers[occurrence].clone();
+        let name = if method.is_empty() { "call" } else { method };
+        // A run builds its answers beforehand, so their probes are not here in the trace.
+        let muted = self.muted;
+        let build = |(result, (value, ty)): (usize, (&Value, &TypeId))| {
+            let part = Part::Answer { method: method.to_owned(), occurrence, result };
+            self.muted = value.contains(&|value| matches!(value, Value::Call(_) | Value::Prepared(..))) || muted;
+            self.build(value, *ty, name, Some(place.child(part)))
+        };
+        let values: Flow<'a, Vec<Val<'a>>> = written.iter().zip(&signature.results).enumerate().map(build).collect();
+        self.muted = muted;
+        let values = values?;
+        self.answers.insert(key, (occurrence + 1, values.clone()));
+        Ok(Ok(values))
+    }
+}
