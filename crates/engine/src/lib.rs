@@ -1,1 +1,29 @@
-//! Explores a project and chooses the tests to keep.
+//! Explores a project through its front end, chooses the tests to keep, and makes the report.
+
+mod explore;
+mod generate;
+mod inputs;
+mod listing;
+mod package;
+mod proofs;
+mod reach;
+mod reasons;
+mod select;
+mod target;
+mod workshop;
+
+use std::time::Duration;
+
+pub use generate::{Generated, generate};
+pub use listing::list_paths;
+pub use target::Target;
+
+pub struct Options {
+    /// The most wall time for exploring, in the whole run.
+    pub budget: Duration,
+    pub seed: u64,
+    pub jobs: usize,
+    /// With none, every branch is a goal.
+    pub targets: Vec<Target>,
+    pub captures: Vec<traffic::Capture>,
+}

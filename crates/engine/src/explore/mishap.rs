@@ -1,0 +1,79 @@
+//! Plausible inputs on which the code goes wrong.
+
+use api::{Case, End, Finding, FindingKind, Observation, Project};
+use ir::Edge;
+
+use crate::inputs;
+use crate::workshop::Workshop;
+
+pub struct Mishap {
+    kind: FindingKind,
+    /// Tells one fault from another. An endless loop has no last edge, so there it is the first.
+    edge: Option<Edge>,
+    cost: u32,
+    case: Case,
+    run: Observation,
+}
+
+impl Mishap {
+    /// Keeps the simplest case for each fault.
+    pub fn note(known: &mut Vec<Mishap>, workshop: &Workshop, case: &Case, run: &Observation) {
+        let kind = match run.end {
+            End::Panicked { deliberate: false, .. } => FindingKind::Panic,
+            End::Crashed(_) => FindingKind::Crash,
+            End::Hung => FindingKind::Hang,
+            End::Exited => FindingKind::Exit,
+            End::OutOfMemory => FindingKind::OutOfMemory,
+            _ => return,
+        };
+        let is_sudden = matches!(kind, FindingKind::Panic | FindingKind::Exit);
+        let edge = if is_sudden { run.trace.last() } else { run.trace.get(run.call_start) }.map(|step| step.edge);
+        let cost = inputs::cost(workshop.scope, case);
+        let is_beaten = known.iter().any(|other| (other.kind, other.edge) == (kind, edge) && other.cost <= cost);
+        if !is_beaten && inputs::is_plausible(workshop.scope, &workshop.makers, case) {
+            Self::merge(known, Self { kind, edge, cost, case: case.clone(), run: run.clone() });
+        }
+    }
+
+    pub fn merge(known: &mut Vec<Mishap>, new: Mishap) {
+        match known.iter_mut().find(|other| (other.kind, other.edge) == (new.kind, new.edge)) {
+            Some(other) if new.cost < other.cost => *other = new,
+            Some(_) => {}
+            None => known.push(new),
+        }
+    }
+
+    /// One finding for each kind of fault on each line.
+    pub fn findings(known: &[Mishap], workshop: &Workshop, project: &dyn Project) -> Vec<Finding> {
+        let mut by_cost: Vec<&Mishap> = known.iter().collect();
+        by_cost.sort_by_key(|mishap| mishap.cost);
+        let found = workshop.analysis.each(by_cost, |mishap| Ok(mishap.finding(workshop, project)));
+        let mut findings: Vec<Finding> = found.into_iter().flatten().flatten().collect();
+        findings.sort_by(|a, b| (&a.path, a.line, a.kind).cmp(&(&b.path, b.line, b.kind)));
+        findings.dedup_by(|a, b| (&a.path, a.line, a.kind) == (&b.path, b.line, b.kind));
+        findings
+    }
+
+    fn finding(&self, workshop: &Workshop, project: &dyn Project) -> Option<Finding> {
+        let (scope, program) = (workshop.scope, workshop.scope.program);
+        let focal = scope.catalog[self.case.callable].function?;
+        let is_panic = self.kind == FindingKind::Panic;
+        let fault = is_panic.then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run).fault).flatten();
+        let last_site = self.edge.map(|edge| (program[edge.site()].function, program[edge.site()].span));
+        let (function, span) = fault.or(last_site).unwrap_or((focal, program[focal].span));
+        let message = match &self.run.end {
+            End::Panicked { message, .. } | End::Crashed(message) => message.clone(),
+            End::Hung => "the call does not return".to_owned(),
+            End::Exited => "the call ends the process".to_owned(),
+            _ => "the call runs out of memory".to_owned(),
+        };
+        Some(Finding {
+            kind: self.kind,
+            path: program[program[function].file].path.clone(),
+            line: span.line,
+            function: program[program.outermost(function)].name.clone(),
+            message,
+            input: project.spell(scope.catalog, &self.case),
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! Explores a package in counted rounds, in which each function that may still gain takes a turn.
+
+mod archive;
+mod distance;
+mod mishap;
+mod search;
+mod solve;
+mod subject;
+mod turn;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use api::{Case, Reason, Result};
+pub use archive::{Archive, Candidate, Lead, Route, Standing, standings};
+use ir::{Edge, FunctionId};
+pub use mishap::Mishap;
+use subject::Subject;
+use turn::Gains;
+
+use crate::inputs::{Factory, Pool};
+use crate::workshop::Workshop;
+
+/// A function stops after this many turns without gain, or that many if it is best placed for an open edge.
+const PATIENCE: u32 = 2;
+const OWNER_PATIENCE: u32 = 8;
+/// How many callers work hard on an edge, besides its own function.
+const CALLERS_OF_AN_EDGE: usize = 2;
+
+/// Edges of which any one will do.
+pub type Goal = Vec<Edge>;
+
+pub struct Explorer<'a> {
+    pub workshop: &'a Workshop<'a>,
+    pub goals: Vec<Goal>,
+    /// Whether to stop the moment that every goal is met, without looking for the most natural cases.
+    pub hurried: bool,
+    pub dead: BTreeSet<Edge>,
+    pub archive: Archive,
+    /// Cases that cannot be tests.
+    pub banned: BTreeSet<Case>,
+    /// What has stood in the way of each edge.
+    pub obstacles: BTreeMap<Edge, Reason>,
+    pub mishaps: Vec<Mishap>,
+    /// The faults in Pathsmith that ended the work on a function.
+    pub failures: Vec<(FunctionId, String)>,
+    pub out_of_time: bool,
+    pool: Pool,
+    subjects: Vec<Subject>,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(workshop: &'a Workshop<'a>, goals: Vec<Goal>, hurried: bool, recorded: Vec<Case>) -> Self {
+        let catalog = workshop.scope.catalog;
+        let focal = catalog.callable_ids().filter(|id| catalog[*id].focal).filter_map(|id| Some((id, catalog[id].function?)));
+        let mut subjects: Vec<Subject> = focal.map(|(callable, function)| Subject::new(workshop, callable, function)).collect();
+        for case in recorded {
+            if let Some(subject) = subjects.iter_mut().find(|subject| subject.callable == case.callable) {
+                subject.recorded.push(case);
+            }
+        }
+        Self {
+            workshop,
+            goals,
+            hurried,
+            dead: BTreeSet::new(),
+            archive: Archive::default(),
+            banned: BTreeSet::new(),
+            obstacles: BTreeMap::new(),
+            mishaps: Vec::new(),
+            failures: Vec::new(),
+            out_of_time: false,
+            pool: Pool::default(),
+            subjects,
+        }
+    }
+
+    /// Plays one round, and says whether there was anything to do in it.
+    pub fn round(&mut self, deadline: Instant) -> Result<bool> {
+        let mut subjects = std::mem::take(&mut self.subjects);
+        let assignments = self.assign(&subjects);
+        let turns: Vec<_> = subjects.iter_mut().zip(assignments).filter_map(|(subject, owned)| Some((subject, owned?))).collect();
+        let functions: Vec<FunctionId> = turns.iter().map(|(subject, _)| subject.function).collect();
+        let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| {
+            if Instant::now() >= deadline { Ok(Gains::default()) } else { turn::take_turn(self, subject, owned, deadline) }
+        });
+        let all_failed = !outcomes.is_empty() && outcomes.iter().all(Result::is_err) && self.archive.candidates().is_empty();
+        for (function, outcome) in functions.iter().zip(outcomes) {
+            match outcome {
+                Ok(gains) => self.merge(gains),
+                Err(error) if all_failed => return Err(error),
+                Err(error) => {
+                    subjects.retain(|subject| subject.function != *function);
+                    self.failures.push((*function, error.to_string()));
+                }
+            }
+        }
+        self.subjects = subjects;
+        self.out_of_time = !functions.is_empty() && Instant::now() >= deadline;
+        self.workshop.analysis.cut_short.fetch_or(self.out_of_time, Ordering::Relaxed);
+        Ok(!functions.is_empty() && !self.out_of_time)
+    }
+
+    /// For each function that takes a turn, the open edges that it should work hardest on.
+    fn assign(&self, subjects: &[Subject]) -> Vec<Option<BTreeSet<Edge>>> {
+        let is_unmet = |goal: &&Goal| !self.hurried || goal.iter().all(|edge| self.archive.of(*edge).is_empty());
+        let wanted: BTreeSet<Edge> = self.goals.iter().filter(is_unmet).flatten().copied().collect();
+        let mut owned = vec![BTreeSet::new(); subjects.len()];
+        let mut callers: BTreeMap<Edge, Vec<(f64, usize, usize)>> = BTreeMap::new();
+        let mut has_work = vec![false; subjects.len()];
+        for (index, subject) in subjects.iter().enumerate() {
+            has_work[index] = self.open_edges(subject).any(|edge| wanted.contains(&edge));
+            for edge in self.open_edges(subject).filter(|_| has_work[index]) {
+                if self.is_own(subject, edge) {
+                    owned[index].insert(edge);
+                } else if let Some((distance, _)) = subject.memory.nearest.get(&edge) {
+                    callers.entry(edge).or_default().push((*distance, subject.reach.len(), index));
+                }
+            }
+        }
+        for (edge, mut nearest) in callers {
+            nearest.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            for (_, _, index) in nearest.into_iter().take(CALLERS_OF_AN_EDGE) {
+                owned[index].insert(edge);
+            }
+        }
+        let assign = |((subject, owned), has_work): ((&Subject, BTreeSet<Edge>), bool)| {
+            let is_needed = owned.iter().any(|edge| self.archive.of(*edge).is_empty());
+            (has_work && subject.stalls < if is_needed { OWNER_PATIENCE } else { PATIENCE }).then_some(owned)
+        };
+        subjects.iter().zip(owned).zip(has_work).map(assign).collect()
+    }
+
+    fn merge(&mut self, gains: Gains) {
+        gains.archive.candidates().iter().for_each(|candidate| self.archive.offer(candidate));
+        gains.values.into_iter().for_each(|(ty, value)| self.pool.add(ty, value));
+        gains.mishaps.into_iter().for_each(|mishap| Mishap::merge(&mut self.mishaps, mishap));
+        for (edge, reason) in gains.obstacles {
+            // That an edge was taken and then went wrong says more than what blocked other runs.
+            if matches!(reason, Reason::Unsafe(_) | Reason::Crashes(_)) && !matches!(self.obstacles.get(&edge), Some(Reason::Unsafe(_))) {
+                self.obstacles.insert(edge, reason);
+            } else {
+                self.obstacles.entry(edge).or_insert(reason);
+            }
+        }
+    }
+
+    fn is_own(&self, subject: &Subject, edge: Edge) -> bool {
+        let program = self.workshop.scope.program;
+        program.outermost(program[edge.site()].function) == subject.function
+    }
+
+    fn is_local(&self, edge: Edge) -> bool {
+        let scope = self.workshop.scope;
+        scope.program.package_of(scope.program[edge.site()].function) == scope.catalog.package
+    }
+
+    /// The edges in a function's reach that have no case yet, or none as natural as a call of it would be.
+    fn open_edges(&self, subject: &Subject) -> impl Iterator<Item = Edge> {
+        let is_public = self.workshop.scope.catalog[subject.callable].public;
+        subject.reach.iter().copied().filter(move |edge| {
+            !self.dead.contains(edge)
+                && self.archive.best(*edge).is_none_or(|(standing, _)| match is_public {
+                    true if self.is_own(subject, *edge) => standing.route > Route::Own,
+                    true => standing.route > Route::ThroughPublic && !self.hurried,
+                    false => standing.route == Route::Setup,
+                })
+        })
+    }
+
+    /// Whether a hurried run may stop, with these cases as well as its own.
+    fn is_met_by(&self, more: &Archive) -> bool {
+        let is_taken = |edge: &Edge| !self.archive.of(*edge).is_empty() || !more.of(*edge).is_empty();
+        self.hurried && self.goals.iter().all(|goal| goal.iter().any(is_taken))
+    }
+
+    /// Gives the functions that reach these edges, which have lost their cases, a few more turns.
+    pub fn reopen(&mut self, edges: &BTreeSet<Edge>) {
+        for subject in self.subjects.iter_mut().filter(|subject| subject.reach.iter().any(|edge| edges.contains(edge))) {
+            subject.stalls = subject.stalls.min(1);
+        }
+    }
+
+    /// Makes ordinary values for a function's cases.
+    pub fn factory(&self, case: &Case) -> Option<Factory<'_>> {
+        let subject = self.subjects.iter().find(|subject| subject.callable == case.callable)?;
+        Some(Factory::new(self.workshop.scope, &self.workshop.makers, &subject.words, &self.pool, subject.random.clone()))
+    }
+
+    /// Whether any run has taken the edge, even one that could not be a test.
+    pub fn has_run(&self, edge: Edge) -> bool {
+        let memories = self.subjects.iter().map(|subject| &subject.memory);
+        memories.into_iter().any(|memory| memory.counts.contains_key(&edge) || memory.failed_counts.contains_key(&edge))
+    }
+
+    /// Every case that did something new in a call of the function.
+    pub fn cases_of(&self, function: FunctionId) -> impl Iterator<Item = &Case> {
+        let subjects = self.subjects.iter().filter(move |subject| subject.function == function);
+        subjects.flat_map(|subject| &subject.memory.parents).map(|parent| &parent.lead.case)
+    }
+}

@@ -1,0 +1,82 @@
+//! What exploring one function has learnt so far.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use api::{CallableId, Operands, Value};
+use ir::{Edge, FunctionId, GlobalId, Span};
+use rand_chacha::ChaCha8Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+use symbolic::DecisionKind;
+
+use super::archive::Lead;
+use crate::inputs::Words;
+use crate::workshop::Workshop;
+
+/// A case worth changing, with the comparisons that stood in its way.
+#[derive(Clone)]
+pub struct Parent {
+    pub lead: Lead,
+    pub hints: Vec<Operands>,
+}
+
+/// One way for one decision in the code to go.
+pub type Choice = (FunctionId, Span, DecisionKind);
+
+pub struct Subject {
+    pub callable: CallableId,
+    pub function: FunctionId,
+    /// The edges of its package that a call may take.
+    pub reach: Vec<Edge>,
+    pub words: Words,
+    pub random: ChaCha8Rng,
+    pub turns: u32,
+    /// Turns since one of them gained.
+    pub stalls: u32,
+    /// Runs that hung or died. Each costs as much as thousands of others.
+    pub hazards: u32,
+    /// Cases from captures, not yet run.
+    pub recorded: Vec<api::Case>,
+    /// What each case must set, or else it would leave a global changed.
+    pub isolation: BTreeMap<GlobalId, Value>,
+    pub memory: Memory,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    pub parents: Vec<Parent>,
+    /// For each edge taken, a bit for each class of how often one run took it.
+    pub counts: FxHashMap<Edge, u16>,
+    /// The same for runs that could not be tests.
+    pub failed_counts: FxHashMap<Edge, u16>,
+    /// For each open edge whose condition has been reached, the nearest miss.
+    pub nearest: BTreeMap<Edge, (f64, Parent)>,
+    /// Cases for the solver to start from, the most promising first.
+    pub unsolved: VecDeque<Lead>,
+    /// The paths that have led to the condition of an open edge.
+    pub paths: FxHashSet<u64>,
+    /// Hashes of the path up to each decision that has been flipped.
+    pub flipped: FxHashSet<u64>,
+    pub choices: FxHashSet<Choice>,
+    pub attempts: FxHashMap<Choice, u32>,
+}
+
+impl Subject {
+    pub fn new(workshop: &Workshop, callable: CallableId, function: FunctionId) -> Self {
+        let (program, calls) = (workshop.scope.program, &workshop.analysis.calls);
+        let functions = calls.reach(function);
+        let local = functions.iter().filter(|reached| program.package_of(**reached) == workshop.scope.catalog.package);
+        Self {
+            callable,
+            function,
+            reach: local.flat_map(|reached| calls.edges_of(*reached)).copied().collect(),
+            words: Words::new(program, &functions),
+            random: workshop.analysis.random(&format!("{} {:?}", program[function].key, workshop.scope.catalog[callable].type_args)),
+            turns: 0,
+            stalls: 0,
+            hazards: 0,
+            recorded: Vec::new(),
+            isolation: BTreeMap::new(),
+            memory: Memory::default(),
+        }
+    }
+}

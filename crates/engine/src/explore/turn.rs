@@ -1,0 +1,268 @@
+//! One function's share of a round: replay, solve, search, and learn from every run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::time::Instant;
+
+use api::{Case, Depth, End, Observation, Reason, Result, Source, Value};
+use ir::{Edge, GlobalId, TypeId};
+use rand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+
+use super::archive::{Archive, Candidate, Lead, Route, standing, standings};
+use super::distance::distance;
+use super::subject::{Memory, Parent, Subject};
+use super::{Explorer, Mishap};
+use crate::inputs::{self, Factory, Pool};
+use crate::select::isolate;
+use crate::workshop::{Bench, Workshop};
+
+const ORDINARY_SEEDS: usize = 12;
+const MOST_PARENTS: usize = 300;
+const MOST_HINTS: usize = 24;
+const MOST_UNSOLVED: usize = 200;
+/// What a run costs besides its probes, and what one costs that ends its process, both in probes.
+pub const RUN_COST: u64 = 300;
+const HAZARD_COST: u64 = 600_000;
+
+/// What a turn hands back, to be merged in order.
+#[derive(Default)]
+pub struct Gains {
+    pub archive: Archive,
+    pub values: Vec<(TypeId, Value)>,
+    pub obstacles: BTreeMap<Edge, Reason>,
+    pub mishaps: Vec<Mishap>,
+    /// Whether it took an open edge.
+    pub gained: bool,
+}
+
+pub struct Turn<'a, 'b> {
+    pub workshop: &'a Workshop<'a>,
+    pub explorer: &'a Explorer<'a>,
+    pub bench: &'a mut Bench<'b>,
+    pub factory: Factory<'a>,
+    pub memory: &'a mut Memory,
+    pub isolation: &'a mut BTreeMap<GlobalId, Value>,
+    pub callable: api::CallableId,
+    /// The edges that this turn tries to take.
+    pub open: FxHashSet<Edge>,
+    /// The open edges that no other function's cases are nearer to.
+    pub owned: BTreeSet<Edge>,
+    pub stalls: u32,
+    pub hazards: u32,
+    /// The cost of the runs so far.
+    pub spent: u64,
+    pub deadline: Instant,
+    pub gains: Gains,
+    counts: FxHashMap<Edge, u32>,
+}
+
+pub fn take_turn(explorer: &Explorer, subject: &mut Subject, owned: BTreeSet<Edge>, deadline: Instant) -> Result<Gains> {
+    let workshop = explorer.workshop;
+    let open = explorer.open_edges(subject).collect();
+    workshop.with_bench(|bench| {
+        let mut turn = Turn {
+            workshop,
+            explorer,
+            bench,
+            factory: Factory::new(workshop.scope, &workshop.makers, &subject.words, &explorer.pool, subject.random.clone()),
+            memory: &mut subject.memory,
+            isolation: &mut subject.isolation,
+            callable: subject.callable,
+            open,
+            owned,
+            stalls: subject.stalls,
+            hazards: subject.hazards,
+            spent: 0,
+            deadline,
+            gains: Gains::default(),
+            counts: FxHashMap::default(),
+        };
+        if subject.turns == 0 {
+            turn.start(std::mem::take(&mut subject.recorded))?;
+        }
+        turn.solve()?;
+        turn.search()?;
+        turn.harvest()?;
+        (subject.random, subject.hazards) = (turn.factory.random, turn.hazards);
+        subject.turns += 1;
+        subject.stalls = if turn.gains.gained { 0 } else { subject.stalls + 1 };
+        Ok(turn.gains)
+    })
+}
+
+/// One bit for each of 1, 2, 3, 4 to 7, 8 to 15 and so on.
+fn count_class(count: u32) -> u16 {
+    1 << if count < 4 { count } else { count.ilog2() + 2 }.min(8)
+}
+
+impl Turn<'_, '_> {
+    pub fn is_over(&self) -> bool {
+        self.open.is_empty() || Instant::now() >= self.deadline || self.explorer.is_met_by(&self.gains.archive)
+    }
+
+    fn start(&mut self, recorded: Vec<Case>) -> Result<()> {
+        let mut ordinary: Vec<Case> = (0..ORDINARY_SEEDS).map(|_| self.factory.case(self.callable)).collect();
+        ordinary.dedup();
+        if let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_| true)? {
+            self.isolation.clone_from(&isolated.globals);
+        }
+        let lead = |source| move |case| Lead { case, source, recorded: source == Source::Traffic };
+        self.attempt(recorded.into_iter().map(lead(Source::Traffic)).collect())?;
+        for case in ordinary {
+            if self.hazards < 2 {
+                self.attempt(vec![lead(Source::Search)(case)])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the cases, and says of each whether it showed anything new.
+    pub fn attempt(&mut self, mut leads: Vec<Lead>) -> Result<Vec<bool>> {
+        for lead in &mut leads {
+            for (global, value) in self.isolation.iter() {
+                lead.case.globals.entry(*global).or_insert_with(|| value.clone());
+            }
+            lead.case.number_fakes();
+        }
+        let (cases, origins): (Vec<Case>, Vec<_>) = leads.into_iter().map(|lead| (lead.case, (lead.source, lead.recorded))).unzip();
+        let runs = self.bench.run(&cases, Depth::Trace)?;
+        let leads = cases.into_iter().zip(origins).map(|(case, (source, recorded))| Lead { case, source, recorded });
+        Ok(leads.zip(&runs).map(|(lead, run)| self.learn(lead, run)).collect())
+    }
+
+    fn learn(&mut self, lead: Lead, run: &Observation) -> bool {
+        let is_hazard = matches!(run.end, End::Hung | End::Exited | End::OutOfMemory | End::Crashed(_));
+        self.hazards += u32::from(is_hazard);
+        self.spent += RUN_COST + run.work + HAZARD_COST * u64::from(is_hazard);
+        self.counts.clear();
+        for edge in run.edges().skip(run.call_start) {
+            *self.counts.entry(edge).or_default() += 1;
+        }
+        let is_testable = run.end.is_testable();
+        let mut is_new = false;
+        for (edge, count) in &self.counts {
+            let class = if is_testable { count_class(*count) } else { 1 };
+            let known = if is_testable { &mut self.memory.counts } else { &mut self.memory.failed_counts };
+            let classes = known.entry(*edge).or_default();
+            is_new |= *classes & class == 0;
+            *classes |= class;
+        }
+        if is_testable {
+            self.consider(&lead, run);
+        } else {
+            self.note_failure(&lead, run, is_new);
+        }
+        if is_hazard || matches!(run.end, End::SetupFailed(_)) {
+            return false;
+        }
+        let (is_nearer, is_new_path) = self.measure(&lead, run);
+        if is_new {
+            let parent = self.parent(&lead, run);
+            match self.memory.parents.len() {
+                MOST_PARENTS => self.memory.parents[self.factory.random.random_range(0..MOST_PARENTS)] = parent,
+                _ => self.memory.parents.push(parent),
+            }
+        }
+        let unsolved = &mut self.memory.unsolved;
+        if is_new && lead.source != Source::Search || is_nearer && lead.source == Source::Solver {
+            unsolved.push_front(lead);
+        } else if is_new || is_nearer || is_new_path && lead.source == Source::Solver {
+            unsolved.push_back(lead);
+        }
+        // The oldest of the less promising half goes.
+        if unsolved.len() > MOST_UNSOLVED {
+            unsolved.remove(MOST_UNSOLVED / 2);
+        }
+        is_new
+    }
+
+    /// Archives the case if it is the best yet for any edge.
+    fn consider(&mut self, lead: &Lead, run: &Observation) {
+        let scope = self.workshop.scope;
+        // A recorded case beats any invented one.
+        let cost = inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + if lead.recorded { 0 } else { 1000 };
+        let is_better = |edge: &Edge| {
+            let rank = Some((standing(scope, &lead.case, &run.end, *edge, true), cost));
+            let known = [self.explorer.archive.best(*edge), self.gains.archive.best(*edge)];
+            self.explorer.is_local(*edge) && known.into_iter().all(|known| known.is_none() || rank < known)
+        };
+        let setup = run.trace[..run.call_start.min(run.trace.len())].iter().map(|step| step.edge);
+        let is_uncovered = |edge: Edge| self.explorer.is_local(edge) && self.explorer.archive.best(edge).or(self.gains.archive.best(edge)).is_none();
+        if !self.counts.keys().any(is_better) && !setup.into_iter().any(is_uncovered) || self.explorer.banned.contains(&lead.case) {
+            return;
+        }
+        let candidate = Arc::new(Candidate { lead: lead.clone(), edges: standings(scope, &lead.case, run), cost });
+        self.gains.archive.offer(&candidate);
+        for (edge, _) in candidate.edges.iter().filter(|(_, standing)| standing.route != Route::Setup) {
+            self.gains.gained |= self.open.remove(edge);
+            self.memory.nearest.remove(edge);
+        }
+    }
+
+    fn note_failure(&mut self, lead: &Lead, run: &Observation, is_new: bool) {
+        let reason = match &run.end {
+            End::Unsafe(attempt) => Reason::Unsafe(attempt.clone()),
+            End::Exited => Reason::Unsafe("exit the process".to_owned()),
+            End::Hung => Reason::Crashes("it does not return".to_owned()),
+            End::OutOfMemory => Reason::Crashes("out of memory".to_owned()),
+            End::Panicked { message, .. } | End::Crashed(message) => Reason::Crashes(message.clone()),
+            End::SetupFailed(_) | End::Returned => return,
+        };
+        if is_new {
+            self.gains.obstacles.extend(self.counts.keys().map(|edge| (*edge, reason.clone())));
+        }
+        Mishap::note(&mut self.gains.mishaps, self.workshop, &lead.case, run);
+    }
+
+    /// Whether the run came nearer to an open edge than any before, and whether by a new path.
+    fn measure(&mut self, lead: &Lead, run: &Observation) -> (bool, bool) {
+        let (mut is_nearer, mut is_new_path, mut path) = (false, false, FxHasher::default());
+        let mut last_miss = None;
+        for step in run.trace.iter().skip(run.call_start) {
+            step.edge.hash(&mut path);
+            let missed = step.edge.opposite();
+            if !self.open.contains(&missed) {
+                continue;
+            }
+            last_miss = Some(path.finish());
+            let distance = distance(step.operands.as_ref());
+            let best = self.memory.nearest.get(&missed).map_or(f64::INFINITY, |(best, _)| *best);
+            is_nearer |= distance < best;
+            // Drifting among equally near cases gets the search off a plateau.
+            if distance < best || distance == best && run.end.is_testable() && self.factory.random.random_ratio(1, 16) {
+                let mut parent = self.parent(lead, run);
+                parent.hints.extend(std::iter::repeat_n(step.operands.clone(), 1 + parent.hints.len() / 2).flatten());
+                self.memory.nearest.insert(missed, (distance, parent));
+            }
+        }
+        if let Some(path) = last_miss.filter(|_| lead.source == Source::Solver) {
+            is_new_path = self.memory.paths.insert(path);
+        }
+        (is_nearer, is_new_path)
+    }
+
+    fn parent(&self, lead: &Lead, run: &Observation) -> Parent {
+        let is_unseen = |step: &&api::Step| !self.memory.counts.contains_key(&step.edge.opposite());
+        let (unseen, seen): (Vec<_>, Vec<_>) = run.trace.iter().rev().take(200).partition(is_unseen);
+        let mut hints = Vec::new();
+        for operands in unseen.into_iter().chain(seen.into_iter().take(4)).filter_map(|step| step.operands.as_ref()) {
+            if hints.len() < MOST_HINTS && !hints.contains(operands) {
+                hints.push(operands.clone());
+            }
+        }
+        Parent { lead: lead.clone(), hints }
+    }
+
+    /// Offers the other functions what this turn's best cases took and gave.
+    fn harvest(&mut self) -> Result<()> {
+        let cases: Vec<Case> = self.gains.archive.candidates().iter().map(|found| found.lead.case.clone()).collect();
+        for (case, run) in cases.iter().zip(self.bench.run(&cases, Depth::Full)?) {
+            if let (End::Returned, Some(effects)) = (run.end, run.effects) {
+                self.gains.values.extend(Pool::harvest(self.workshop.scope, case, &effects));
+            }
+        }
+        Ok(())
+    }
+}

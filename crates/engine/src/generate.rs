@@ -1,0 +1,221 @@
+//! A whole run: package after package, then the report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use api::{
+    Coverage, Error, FileReport, OpenBranch, Progress, Project, REPORT_VERSION, Reason, Report, Result, TargetReport,
+    TargetStatus, TestFile, Warning,
+};
+use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program};
+
+use crate::Options;
+use crate::explore::Goal;
+use crate::package::{Job, Outcome};
+use crate::proofs::Proofs;
+use crate::target::Aim;
+use crate::workshop::Analysis;
+
+pub struct Generated {
+    pub report: Report,
+    /// New and verified, but not yet written.
+    pub files: Vec<TestFile>,
+}
+
+struct Run<'a> {
+    project: &'a dyn Project,
+    program: &'a Program,
+    analysis: Analysis,
+    aims: Vec<Aim>,
+    /// The edges that count, by file.
+    branches: BTreeMap<FileId, Vec<Edge>>,
+    covered_before: BTreeSet<Edge>,
+    proofs: Proofs,
+    total: Outcome,
+}
+
+pub fn generate(project: &dyn Project, options: &Options, progress: &dyn Progress) -> Result<Generated> {
+    let (start, program) = (Instant::now(), project.program());
+    let mut run = Run {
+        project,
+        program,
+        analysis: Analysis::new(program, options.seed, options.jobs)?,
+        aims: options.targets.iter().map(|target| Aim::new(program, target)).collect::<Result<_>>()?,
+        branches: BTreeMap::new(),
+        covered_before: BTreeSet::new(),
+        proofs: Proofs::default(),
+        total: Outcome { warnings: project.warnings(), ..Outcome::default() },
+    };
+    run.total.warnings.extend(options.captures.iter().flat_map(|capture| capture.warnings(program)));
+    for function in program.function_ids().filter(|function| run.counts(*function)).collect::<Vec<_>>() {
+        run.branches.entry(program[function].file).or_default().extend(run.analysis.calls.edges_of(function));
+    }
+    run.proofs.extend(&run.analysis, program, run.aims.iter().map(|aim| aim.function).collect(), &|_| true);
+    run.explore(options, progress)?;
+    let report = run.report(start.elapsed());
+    Ok(Generated { report, files: run.total.files })
+}
+
+impl Run<'_> {
+    fn counts(&self, function: FunctionId) -> bool {
+        let (program, file) = (self.program, self.program[function].file);
+        let is_aimed_at = self.aims.iter().any(|aim| program[aim.function].file == file);
+        program[program[file].package].selected
+            && (is_aimed_at || !program[file].generated)
+            && program[program.outermost(function)].kind != FunctionKind::Initializer
+    }
+
+    fn is_dead(&self, aim: &Aim) -> bool {
+        match aim.statement {
+            Some(statement) => self.proofs.covers(aim.function, statement),
+            None => aim.edges.iter().all(|edge| self.proofs.edges.contains(edge)),
+        }
+    }
+
+    /// What a package still lacks.
+    fn goals(&self, package: PackageId) -> Vec<Goal> {
+        let mut goals: Vec<Goal> = if self.aims.is_empty() {
+            let files = self.branches.iter().filter(|(file, _)| self.program[**file].package == package);
+            files.flat_map(|(_, edges)| edges).map(|edge| vec![*edge]).collect()
+        } else {
+            let aims = self.aims.iter().filter(|aim| self.program.package_of(aim.function) == package && !self.is_dead(aim));
+            aims.map(|aim| aim.edges.clone()).collect()
+        };
+        goals.retain(|goal| !goal.is_empty() && !goal.iter().any(|edge| self.covered_before.contains(edge)));
+        goals
+    }
+
+    fn explore(&mut self, options: &Options, progress: &dyn Progress) -> Result<()> {
+        let (program, project) = (self.program, self.project);
+        let packages: Vec<PackageId> = program.package_ids().filter(|package| !self.goals(*package).is_empty()).collect();
+        let all_goals: usize = packages.iter().map(|package| self.goals(*package).len()).sum();
+        progress.stage("measuring the existing tests");
+        for (package, edges) in packages.iter().zip(self.analysis.each(packages.clone(), |package| project.existing_coverage(package))) {
+            let is_local = |edge: &Edge| program.package_of(program[edge.site()].function) == *package;
+            match edges {
+                Ok(edges) => self.covered_before.extend(edges.into_iter().filter(is_local)),
+                Err(error) => self.warn(*package, format!("its existing tests were not measured: {error}")),
+            }
+        }
+        let mut plan: Vec<(PackageId, Vec<Goal>)> = packages.into_iter().map(|package| (package, self.goals(package))).collect();
+        plan.retain(|(_, goals)| !goals.is_empty());
+        // Small packages go first, so that the time they leave goes to the large ones.
+        plan.sort_by_key(|(_, goals)| goals.len());
+        let mut goals_left: usize = plan.iter().map(|(_, goals)| goals.len()).sum();
+        let (mut met, mut failures, count) = (all_goals - goals_left, Vec::new(), plan.len());
+        for (package, goals) in plan {
+            let share = goals.len() as f64 / goals_left as f64;
+            goals_left -= goals.len();
+            let job = Job {
+                project,
+                analysis: &self.analysis,
+                package,
+                goals: goals.clone(),
+                hurried: !self.aims.is_empty(),
+                covered: &self.covered_before,
+                captures: &options.captures,
+                budget: options.budget.saturating_sub(self.total.time_exploring).mul_f64(share),
+                progress,
+                tally: (met, all_goals),
+            };
+            match job.run(&mut self.proofs) {
+                Ok(outcome) => {
+                    let is_taken = |edge: &Edge| outcome.tests.iter().any(|(_, edges)| edges.contains(edge));
+                    met += goals.iter().filter(|goal| goal.iter().any(is_taken)).count();
+                    self.absorb(outcome);
+                }
+                Err(error) => {
+                    self.total.reasons.extend(goals.iter().flatten().map(|edge| (*edge, Reason::PackageFailed(error.to_string()))));
+                    self.warn(package, format!("no tests were written: {error}"));
+                    failures.push(error);
+                }
+            }
+        }
+        let all_failed: Option<Error> = (failures.len() == count).then(|| failures.pop()).flatten();
+        all_failed.map_or(Ok(()), Err)
+    }
+
+    fn warn(&mut self, package: PackageId, message: String) {
+        self.total.warnings.push(Warning { subject: self.program[package].path.clone(), message });
+    }
+
+    fn absorb(&mut self, outcome: Outcome) {
+        self.total.files.extend(outcome.files);
+        self.total.tests.extend(outcome.tests);
+        self.total.reasons.extend(outcome.reasons);
+        self.total.findings.extend(outcome.findings);
+        self.total.warnings.extend(outcome.warnings);
+        self.total.time_exploring += outcome.time_exploring;
+    }
+
+    fn report(&self, elapsed: Duration) -> Report {
+        let covered: BTreeSet<Edge> = self.total.tests.iter().flat_map(|(_, edges)| edges).chain(&self.covered_before).copied().collect();
+        let files: Vec<FileReport> = self.branches.iter().map(|(file, edges)| self.file_report(*file, edges, &covered)).collect();
+        let sum = |part: fn(&Coverage) -> usize| files.iter().map(|file| part(&file.branches)).sum();
+        let mut tests: Vec<_> = self.total.tests.iter().map(|(test, _)| test.clone()).collect();
+        let mut findings = self.total.findings.clone();
+        tests.sort_by(|a, b| a.file.cmp(&b.file));
+        findings.sort_by(|a, b| (&a.path, a.line, a.kind).cmp(&(&b.path, b.line, b.kind)));
+        findings.dedup_by(|a, b| (&a.path, a.line, a.kind) == (&b.path, b.line, b.kind));
+        Report {
+            version: REPORT_VERSION,
+            seed: self.analysis.seed,
+            reproducible: !self.analysis.cut_short.load(Ordering::Relaxed),
+            seconds: elapsed.as_secs_f64(),
+            cases_run: self.analysis.cases_run.load(Ordering::Relaxed),
+            solver_queries: self.analysis.solver_queries.load(Ordering::Relaxed),
+            branches: Coverage {
+                total: sum(|part| part.total),
+                before: sum(|part| part.before),
+                after: sum(|part| part.after),
+                unreachable: sum(|part| part.unreachable),
+            },
+            files,
+            targets: self.aims.iter().map(|aim| self.target_report(aim)).collect(),
+            tests,
+            findings,
+            warnings: self.total.warnings.clone(),
+        }
+    }
+
+    fn reason(&self, edge: &Edge) -> Reason {
+        self.total.reasons.get(edge).cloned().unwrap_or(if self.aims.is_empty() { Reason::SolverGaveUp } else { Reason::NotTargeted })
+    }
+
+    fn file_report(&self, file: FileId, edges: &[Edge], covered: &BTreeSet<Edge>) -> FileReport {
+        let program = self.program;
+        let count = |set: &BTreeSet<Edge>| edges.iter().filter(|edge| set.contains(edge)).count();
+        let open = |edge: &Edge| {
+            let site = &program[edge.site()];
+            OpenBranch {
+                line: site.span.line,
+                function: program[program.outermost(site.function)].name.clone(),
+                condition: site.describe(edge.taken()).to_owned(),
+                reason: self.reason(edge),
+            }
+        };
+        let mut open: Vec<OpenBranch> = edges.iter().filter(|edge| !covered.contains(edge) && !self.proofs.edges.contains(edge)).map(open).collect();
+        open.sort_by_key(|branch| branch.line);
+        FileReport {
+            path: program[file].path.clone(),
+            branches: Coverage { total: edges.len(), before: count(&self.covered_before), after: count(covered), unreachable: count(&self.proofs.edges) },
+            unreachable_lines: self.proofs.lines(program, file),
+            open,
+        }
+    }
+
+    fn target_report(&self, aim: &Aim) -> TargetReport {
+        let reaches = |edges: &BTreeSet<Edge>| aim.edges.iter().any(|edge| edges.contains(edge));
+        let status = match self.total.tests.iter().find(|(_, edges)| reaches(edges)) {
+            _ if reaches(&self.covered_before) => TargetStatus::AlreadyCovered,
+            Some((test, _)) => TargetStatus::Reached { test: test.name.clone() },
+            None if self.is_dead(aim) => TargetStatus::Unreachable,
+            None => {
+                let reason = aim.edges.iter().find_map(|edge| self.total.reasons.get(edge).cloned());
+                TargetStatus::Open { reason: reason.unwrap_or(Reason::SolverGaveUp) }
+            }
+        };
+        TargetReport { path: aim.target.path.clone(), line: aim.target.line, status }
+    }
+}

@@ -1,0 +1,17 @@
+//! Makes values, and changes them.
+
+mod appraise;
+mod makers;
+mod mutate;
+mod mutate_scalar;
+mod pattern;
+mod pool;
+mod samples;
+mod values;
+mod words;
+
+pub use appraise::{cost, is_plausible};
+pub use makers::Makers;
+pub use pool::Pool;
+pub use values::Factory;
+pub use words::Words;

@@ -1,0 +1,79 @@
+//! Values that did well in one case, kept by type for use in others.
+
+use api::{Case, Effects, Invocation, Scope, Value};
+use ir::{Kind, TypeId};
+use rustc_hash::FxHashMap;
+
+use super::makers::product;
+
+const MOST_OF_A_TYPE: usize = 400;
+/// Values nest without end if large ones are reused.
+const MOST_PARTS: usize = 40;
+
+#[derive(Default)]
+pub struct Pool {
+    by_type: FxHashMap<TypeId, Vec<Value>>,
+    added: usize,
+}
+
+fn size(value: &Value) -> usize {
+    let bytes = if let Value::Text(text) = value { text.len() / 16 } else { 0 };
+    1 + bytes + value.parts().into_iter().map(size).sum::<usize>()
+}
+
+fn is_literal(value: &Value) -> bool {
+    !value.contains(&|part| {
+        matches!(part, Value::Opaque | Value::Unknown | Value::Printed { .. } | Value::Fake(_) | Value::Error { .. })
+            || matches!(part, Value::Struct(_) | Value::Pointer(_) | Value::Channel { .. } | Value::Boxed(..))
+    })
+}
+
+impl Pool {
+    pub fn of(&self, ty: TypeId) -> &[Value] {
+        self.by_type.get(&ty).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn add(&mut self, ty: TypeId, value: Value) {
+        let values = self.by_type.entry(ty).or_default();
+        if values.contains(&value) {
+            return;
+        }
+        self.added += 1;
+        match values.len() {
+            MOST_OF_A_TYPE => values[self.added % MOST_OF_A_TYPE] = value,
+            _ => values.push(value),
+        }
+    }
+
+    /// What a call that succeeded offers: its arguments, its result, and the receiver that it changed.
+    pub fn harvest(scope: Scope, case: &Case, effects: &Effects) -> Vec<(TypeId, Value)> {
+        let (callable, types) = (&scope.catalog[case.callable], &scope.program.types);
+        let failed = effects.results.last().is_some_and(|last| matches!(last, Value::Error { .. }));
+        if failed || case.contains(|value| matches!(value, Value::SameAs(_))) {
+            return Vec::new();
+        }
+        let mut values: Vec<(TypeId, Value)> = callable.params.iter().map(|param| param.ty).zip(case.args.clone()).collect();
+        if let (Some(made), Some(result)) = (product(scope, callable), effects.results.first()) {
+            match result {
+                Value::Zero => {}
+                _ if is_literal(result) && scope.is_writable(made) => values.push((made, result.clone())),
+                _ if *types.kind(made) == Kind::Text => {}
+                _ => values.push((made, Value::Call(Invocation { callable: case.callable, args: case.args.clone() }))),
+            }
+        }
+        if callable.is_method && effects.before.first() != effects.after.first() {
+            let call = Invocation { callable: case.callable, args: case.args[1..].to_vec() };
+            values.push((callable.params[0].ty, prepared(case.args[0].clone(), call)));
+        }
+        values.retain(|(_, value)| *value != Value::Zero && size(value) <= MOST_PARTS);
+        values
+    }
+}
+
+/// The value after one more call.
+pub fn prepared(value: Value, call: Invocation) -> Value {
+    match value {
+        Value::Prepared(inner, calls) => Value::Prepared(inner, calls.into_iter().chain([call]).collect()),
+        value => Value::Prepared(Box::new(value), vec![call]),
+    }
+}

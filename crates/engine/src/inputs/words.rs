@@ -1,0 +1,126 @@
+//! What the code that a function reaches suggests for its inputs: literals, patterns, and quoted examples.
+
+use std::collections::BTreeSet;
+
+use ir::{Callee, Const, FunctionId, GlobalId, Op, Operand, Program, Terminator, TypeId};
+use regex_syntax::hir::Hir;
+
+use super::{pattern, samples};
+
+const MOST_WORDS: usize = 300;
+const LONGEST_WORD: usize = 48;
+/// How far before a function its comment is looked for.
+const COMMENT_BYTES: usize = 1500;
+
+#[derive(Default)]
+pub struct Words {
+    /// The nearest functions' come first.
+    pub texts: Vec<Vec<u8>>,
+    /// Suggested by the names of the function and of the library calls that it reaches, and by its comment.
+    pub examples: Vec<Vec<u8>>,
+    pub patterns: Vec<Hir>,
+    pub integers: Vec<i128>,
+    pub floats: Vec<f64>,
+    /// The methods called through interfaces.
+    pub methods: BTreeSet<String>,
+    pub globals: Vec<GlobalId>,
+    /// The types that interfaces are tested for.
+    pub tested_types: Vec<TypeId>,
+}
+
+fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_WORDS && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+impl Words {
+    /// `functions` starts with the one under test.
+    pub fn new(program: &Program, functions: &[FunctionId]) -> Self {
+        let mut words = Self::default();
+        for function in functions.iter().take(8) {
+            words.read_comment(program, *function);
+        }
+        functions.iter().take(1).for_each(|function| words.suggest(&program[*function].name));
+        for function in functions {
+            words.read_code(program, *function);
+        }
+        let read = |package: &&ir::Package| words.globals.iter().any(|global| program[*global].package == package.path);
+        let initializers: Vec<FunctionId> = program.packages.iter().filter(read).filter_map(|package| package.initializer).collect();
+        let globals = words.globals.clone();
+        initializers.into_iter().for_each(|initializer| words.read_code(program, initializer));
+        words.globals = globals;
+        // A pattern is often put together at run time from named parts.
+        let package = functions.first().map(|function| &program[program.package_of(*function)].path);
+        for constant in program.constants.iter().filter(|constant| Some(&constant.package) == package) {
+            if let Const::Text(text) = &constant.value
+                && !words.globals.is_empty()
+            {
+                words.read_text(text);
+            }
+        }
+        words
+    }
+
+    fn suggest(&mut self, name: &str) {
+        for sample in samples::texts_for(name).into_iter().flatten() {
+            add(&mut self.examples, sample.as_bytes().to_vec());
+        }
+    }
+
+    fn read_comment(&mut self, program: &Program, function: FunctionId) {
+        let (text, start) = (program[program[function].file].text.as_bytes(), program[function].span.start as usize);
+        let before = String::from_utf8_lossy(text.get(start.saturating_sub(COMMENT_BYTES)..start).unwrap_or_default());
+        for line in before.lines().rev().take_while(|line| line.trim_start().starts_with(['/', '*'])) {
+            for quoted in ['"', '`'].into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2)) {
+                add(&mut self.examples, quoted.as_bytes().to_vec());
+            }
+        }
+    }
+
+    fn read_code(&mut self, program: &Program, function: FunctionId) {
+        for block in &program[function].blocks {
+            for instruction in &block.instructions {
+                match &instruction.op {
+                    Op::GlobalAddress(global) => add(&mut self.globals, *global),
+                    Op::TypeIs(_, ty) => add(&mut self.tested_types, *ty),
+                    Op::Call(call) | Op::Defer(call) => match &call.callee {
+                        Callee::Method(_, name) => drop(self.methods.insert(name.clone())),
+                        Callee::External(name, _) | Callee::Intrinsic(_, name) => self.suggest(name),
+                        _ => {}
+                    },
+                    _ => {}
+                }
+                instruction.op.operands().into_iter().for_each(|operand| self.read_operand(operand));
+            }
+            if let Terminator::Return(results) = &block.terminator {
+                results.iter().for_each(|operand| self.read_operand(operand));
+            }
+        }
+    }
+
+    fn read_operand(&mut self, operand: &Operand) {
+        match operand {
+            Operand::Const(Const::Text(text), _) => self.read_text(text),
+            Operand::Const(Const::Int(value), _) => {
+                add(&mut self.integers, *value);
+                if let Ok(byte @ b' '..=b'~') = u8::try_from(*value) {
+                    add(&mut self.texts, vec![byte]);
+                }
+            }
+            Operand::Const(Const::Float(value), _) => add(&mut self.floats, *value),
+            _ => {}
+        }
+    }
+
+    fn read_text(&mut self, text: &[u8]) {
+        let is_message = text.iter().filter(|byte| **byte == b' ').count() > 2 || text.windows(2).any(|pair| {
+            pair[0] == b'%' && pair[1].is_ascii_lowercase()
+        });
+        match pattern::parse(text) {
+            Some(pattern) => add(&mut self.patterns, pattern),
+            None if !is_message && (1..=LONGEST_WORD).contains(&text.len()) => add(&mut self.texts, text.to_vec()),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The work on one package: explore, prove, select, and have the tests written and verified.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use api::{Finding, Progress, Project, Reason, Result, Suite, Test, TestFile, TestReport, Verdict, Warning};
+use ir::{Edge, FunctionId, PackageId};
+
+use crate::explore::{Explorer, Goal, Mishap};
+use crate::proofs::Proofs;
+use crate::select::Selection;
+use crate::workshop::{Analysis, Workshop};
+
+/// Proofs wait for this many rounds, which leave few edges to try.
+const ROUNDS_BEFORE_PROOFS: u32 = 2;
+/// How often edges that lost their cases are explored again, and how often rejected tests are replaced.
+const MOST_RETRIES: usize = 2;
+
+pub struct Job<'a> {
+    pub project: &'a dyn Project,
+    pub analysis: &'a Analysis,
+    pub package: PackageId,
+    pub goals: Vec<Goal>,
+    pub hurried: bool,
+    /// The edges that existing tests take.
+    pub covered: &'a BTreeSet<Edge>,
+    pub captures: &'a [traffic::Capture],
+    pub budget: Duration,
+    pub progress: &'a dyn Progress,
+    /// The branches covered in other packages, and all the branches of the run.
+    pub tally: (usize, usize),
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub files: Vec<TestFile>,
+    /// Each with the edges that it takes.
+    pub tests: Vec<(TestReport, BTreeSet<Edge>)>,
+    pub reasons: BTreeMap<Edge, Reason>,
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+    pub time_exploring: Duration,
+}
+
+impl Job<'_> {
+    pub fn run(self, proofs: &mut Proofs) -> Result<Outcome> {
+        let (program, name) = (self.project.program(), &self.project.program()[self.package].path);
+        self.progress.stage(&format!("building {name}"));
+        let harness = self.project.harness(self.package)?;
+        let workshop = Workshop::new(self.analysis, program, &*harness);
+        let recorded = self.captures.iter().flat_map(|capture| traffic::seeds(capture, program, harness.catalog())).collect();
+        let mut explorer = Explorer::new(&workshop, self.goals.clone(), self.hurried, recorded);
+        let (mut outcome, mut selection) = (Outcome::default(), Selection::default());
+        for _ in 0..=MOST_RETRIES {
+            self.progress.stage(&format!("exploring {name}"));
+            let start = Instant::now();
+            self.explore(&mut explorer, proofs, start + self.budget.saturating_sub(outcome.time_exploring))?;
+            outcome.time_exploring += start.elapsed();
+            self.progress.stage(&format!("choosing tests for {name}"));
+            let lost = selection.extend(&mut explorer)?;
+            if lost.is_empty() || explorer.out_of_time {
+                break;
+            }
+            explorer.reopen(&lost);
+        }
+        self.progress.stage(&format!("verifying tests for {name}"));
+        self.emit(&mut explorer, selection, &mut outcome)?;
+        let taken: BTreeSet<Edge> = outcome.tests.iter().flat_map(|(_, edges)| edges).copied().collect();
+        let open = self.goals.iter().flatten().filter(|edge| !taken.contains(edge) && !proofs.edges.contains(edge));
+        outcome.reasons = open.map(|edge| (*edge, crate::reasons::reason(&explorer, *edge))).collect();
+        outcome.findings = Mishap::findings(&explorer.mishaps, &workshop, self.project);
+        let warn = |function: FunctionId, message: String| Warning { subject: program[function].key.clone(), message };
+        outcome.warnings.extend(explorer.failures.iter().map(|(function, error)| warn(*function, format!("exploring stopped: {error}"))));
+        let contradicted = proofs.edges.iter().filter(|edge| explorer.has_run(**edge) || self.covered.contains(edge));
+        for function in contradicted.map(|edge| program[edge.site()].function).collect::<BTreeSet<_>>() {
+            proofs.retract(program, function);
+            outcome.warnings.push(warn(function, "a run took a branch that was proved unreachable; this is a bug in Pathsmith, please report it".to_owned()));
+        }
+        Ok(outcome)
+    }
+
+    fn explore(&self, explorer: &mut Explorer, proofs: &mut Proofs, deadline: Instant) -> Result<()> {
+        let program = self.project.program();
+        for round in 1.. {
+            explorer.dead.clone_from(&proofs.edges);
+            let goes_on = explorer.round(deadline)?;
+            if !self.hurried && (round == ROUNDS_BEFORE_PROOFS || !goes_on) {
+                let functions = program.function_ids().filter(|id| program.package_of(*id) == self.package).collect();
+                let is_open = |edge| !self.covered.contains(&edge) && explorer.archive.of(edge).is_empty() && !explorer.has_run(edge);
+                proofs.extend(self.analysis, program, functions, &is_open);
+            }
+            let met = self.goals.iter().filter(|goal| goal.iter().any(|edge| !explorer.archive.of(*edge).is_empty()));
+            self.progress.covered(self.tally.0 + met.count(), self.tally.1);
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn emit(&self, explorer: &mut Explorer, mut selection: Selection, outcome: &mut Outcome) -> Result<()> {
+        let scope = explorer.workshop.scope;
+        for retries_left in (0..=MOST_RETRIES).rev() {
+            let tests: Vec<Test> = selection.chosen.iter().map(|chosen| chosen.test.clone()).collect();
+            let Suite { files, verdicts } = if tests.is_empty() { Suite::default() } else { self.project.emit(scope.catalog, &tests)? };
+            (outcome.files, outcome.tests) = (files, Vec::new());
+            let mut lost = Vec::new();
+            for (chosen, verdict) in std::mem::take(&mut selection.chosen).into_iter().zip(verdicts) {
+                match verdict {
+                    Verdict::Kept { file, name } => {
+                        let function = scope.catalog[chosen.test.case.callable].function;
+                        let function = function.map_or_else(String::new, |function| scope.program[function].name.clone());
+                        let report = TestReport { file, name, function, source: chosen.test.source };
+                        outcome.tests.push((report, chosen.edges.keys().copied().collect()));
+                        selection.chosen.push(chosen);
+                    }
+                    Verdict::Rejected(reason) => {
+                        Selection::reject(explorer, &chosen, &reason);
+                        lost.extend(chosen.edges.into_keys());
+                    }
+                }
+            }
+            let is_goal = |edge: &Edge| self.goals.iter().any(|goal| goal.contains(edge));
+            let can_be_regained = |edge: &Edge| selection.standing(*edge).is_none() && !explorer.archive.of(*edge).is_empty() && is_goal(edge);
+            if retries_left == 0 || !lost.iter().any(can_be_regained) {
+                break;
+            }
+            selection.extend(explorer)?;
+        }
+        Ok(())
+    }
+}

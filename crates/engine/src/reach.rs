@@ -1,0 +1,87 @@
+//! Which functions a call may run, and which edges lead to a line.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ir::{BlockId, Callee, Cfg, Edge, Function, FunctionId, Op, Program, SiteId, Terminator};
+
+/// A dynamic call is taken to reach the methods of its name only while there are this few.
+const MOST_NAMESAKES: usize = 4;
+
+pub struct CallGraph {
+    callees: Vec<Vec<FunctionId>>,
+    /// By function: the edges of its own sites.
+    edges: Vec<Vec<Edge>>,
+}
+
+impl CallGraph {
+    pub fn new(program: &Program) -> Self {
+        let mut methods: BTreeMap<&str, Vec<FunctionId>> = BTreeMap::new();
+        for id in program.function_ids().filter(|id| program[*id].kind == ir::FunctionKind::Method) {
+            methods.entry(program[id].name.rsplit('.').next().unwrap_or_default()).or_default().push(id);
+        }
+        let callees_of = |op: &Op| match op {
+            Op::Closure(function, ..) => vec![*function],
+            Op::Call(call) | Op::Defer(call) => match &call.callee {
+                Callee::Function(function, _) => vec![*function],
+                Callee::Method(_, name) => methods.get(&**name).filter(|all| all.len() <= MOST_NAMESAKES).cloned().unwrap_or_default(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        let callees = |function: &Function| function.instructions().flat_map(|instruction| callees_of(&instruction.op)).collect();
+        let mut edges = vec![Vec::new(); program.functions.len()];
+        for (id, site) in (0..).map(SiteId).zip(&program.sites) {
+            edges[site.function.index()].extend(site.edges(id));
+        }
+        Self { callees: program.functions.iter().map(callees).collect(), edges }
+    }
+
+    pub fn edges_of(&self, function: FunctionId) -> &[Edge] {
+        &self.edges[function.index()]
+    }
+
+    /// The function, then what it may run, nearest first.
+    pub fn reach(&self, function: FunctionId) -> Vec<FunctionId> {
+        let (mut found, mut seen, mut next) = (vec![function], BTreeSet::from([function]), 0);
+        while let Some(caller) = found.get(next) {
+            let callees = &self.callees[caller.index()];
+            found.extend(callees.iter().filter(|callee| seen.insert(**callee)));
+            next += 1;
+        }
+        found
+    }
+}
+
+/// The edges after any of which control gets to an instruction without deciding anything more.
+pub fn guards(function: &Function, block: BlockId, instruction: usize) -> Vec<Edge> {
+    let cfg = Cfg::new(function);
+    let (mut guards, mut seen, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![(block, instruction)]);
+    while let Some((block, end)) = pending.pop() {
+        let mark = |instruction: &ir::Instruction| if let Op::Mark(site) = instruction.op { Some(site) } else { None };
+        if let Some(site) = function[block].instructions[..end].iter().rev().find_map(mark) {
+            guards.insert(Edge::new(site, true));
+            continue;
+        }
+        for before in cfg.predecessors(block) {
+            match function[before].terminator {
+                Terminator::Branch { site: Some(site), then, otherwise, .. } => {
+                    let ways = [(then, true), (otherwise, false)].into_iter();
+                    guards.extend(ways.filter(|(next, _)| *next == block).map(|(_, taken)| Edge::new(site, taken)));
+                }
+                _ if seen.insert(before) => pending.push((before, function[before].instructions.len())),
+                _ => {}
+            }
+        }
+    }
+    guards.into_iter().collect()
+}
+
+/// The edges that lead to a site.
+pub fn guards_of_site(program: &Program, site: SiteId) -> Vec<Edge> {
+    let function = &program[program[site].function];
+    let position = |id: BlockId| match function[id].terminator {
+        Terminator::Branch { site: Some(own), .. } if own == site => Some((id, function[id].instructions.len())),
+        _ => Some((id, function[id].instructions.iter().position(|it| matches!(it.op, Op::Mark(own) if own == site))?)),
+    };
+    function.block_ids().find_map(position).map_or(Vec::new(), |(block, instruction)| guards(function, block, instruction))
+}

@@ -1,0 +1,57 @@
+//! Why an edge is still open.
+
+use api::Reason;
+use ir::{Edge, Kind, SiteKind};
+
+use crate::explore::Explorer;
+use crate::reach::guards_of_site;
+
+/// How far back the reason for code that never ran is looked for.
+const MOST_DEPTH: u32 = 30;
+
+pub fn reason(explorer: &Explorer, edge: Edge) -> Reason {
+    let fallback = if explorer.out_of_time { Reason::OutOfBudget } else { Reason::SolverGaveUp };
+    inherited(explorer, edge, MOST_DEPTH).unwrap_or(fallback)
+}
+
+/// What stood in the edge's way, or in the way of what leads to it.
+fn inherited(explorer: &Explorer, edge: Edge, depth: u32) -> Option<Reason> {
+    let (program, catalog) = (explorer.workshop.scope.program, explorer.workshop.scope.catalog);
+    let (site, function) = (&program[edge.site()], program.outermost(program[edge.site()].function));
+    if let Some(obstacle) = explorer.obstacles.get(&edge) {
+        return Some(match obstacle {
+            Reason::Crashes(_) => unbuildable(explorer, edge).unwrap_or_else(|| obstacle.clone()),
+            _ => obstacle.clone(),
+        });
+    }
+    if site.kind == SiteKind::Entry {
+        let uncallable = catalog.uncallable.get(&function).map(|why| Reason::NoSeam(format!("{}: {why}", program[function].name)));
+        return uncallable.or_else(|| unbuildable(explorer, edge));
+    }
+    if site.kind == SiteKind::Condition && explorer.has_run(edge.opposite()) {
+        return None;
+    }
+    let guards = guards_of_site(program, edge.site());
+    // A guard that ran, with the site not after it, ended in a crash.
+    let guard = guards.iter().find(|guard| explorer.has_run(**guard)).or(guards.first())?;
+    inherited(explorer, *guard, depth.checked_sub(1)?)
+}
+
+/// A parameter of the edge's function for which a test has no real value.
+fn unbuildable(explorer: &Explorer, edge: Edge) -> Option<Reason> {
+    let (scope, program) = (explorer.workshop.scope, explorer.workshop.scope.program);
+    let function = program.outermost(program[edge.site()].function);
+    let callable = scope.catalog.callables.iter().find(|callable| callable.function == Some(function))?;
+    let has_no_values = |ty: &ir::TypeId| {
+        let sources = explorer.workshop.makers.of(*ty);
+        let inner = if let Kind::Pointer(inner) = program.types.kind(*ty) { *inner } else { *ty };
+        let has_literals = scope.catalog.recipes.get(&inner).is_some_and(|recipe| match program.types.kind(inner) {
+            Kind::Struct(fields) => fields.is_empty() || !recipe.fields.is_empty(),
+            Kind::Interface => recipe.fakeable || !recipe.implementations.is_empty() || program.types[inner].role.is_some(),
+            _ => true,
+        });
+        !has_literals && sources.constructors.is_empty() && sources.globals.is_empty()
+    };
+    let ty = callable.params.iter().map(|param| param.ty).find(has_no_values)?;
+    Some(Reason::CannotBuild(program.types[ty].key.clone()))
+}

@@ -1,0 +1,187 @@
+//! Drops what a case does not need, and makes what the search mangled look ordinary again.
+
+use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Value};
+use ir::Kind;
+
+use crate::explore::Lead;
+use crate::inputs::{Factory, cost};
+use crate::workshop::Bench;
+
+/// The allowance for one case, in probes, counting this many for each run.
+const MOST_WORK: u64 = 400_000;
+const RUN_COST: u64 = 1000;
+
+struct Minimiser<'m, 'b, 'f> {
+    bench: &'m mut Bench<'b>,
+    factory: &'m mut Factory<'f>,
+    is_wanted: &'m dyn Fn(&Observation) -> bool,
+    /// A recorded value may be dropped, but never replaced.
+    recorded: bool,
+    case: Case,
+    run: Observation,
+    work: u64,
+}
+
+/// What a simpler case must keep, besides its edges.
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    Edges,
+    Outcome,
+}
+
+pub fn minimise(bench: &mut Bench, factory: &mut Factory, lead: &Lead, is_wanted: &dyn Fn(&Observation) -> bool) -> Result<Case> {
+    let run = bench.run_one(&lead.case, Depth::Full)?;
+    let mut minimiser = Minimiser { bench, factory, is_wanted, recorded: lead.recorded, case: lead.case.clone(), run, work: 0 };
+    for global in lead.case.globals.keys() {
+        let mut case = minimiser.case.clone();
+        case.globals.remove(global);
+        minimiser.accept(case, Keep::Edges)?;
+    }
+    let mut next = 0;
+    while let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next) {
+        while minimiser.work < MOST_WORK && minimiser.simplify(&slot)? {}
+        next += 1;
+    }
+    Ok(minimiser.case)
+}
+
+/// The parts of each argument that the call changed, which is all of them that a test asserts.
+fn changes<'v>(before: &'v Value, after: &'v Value, changed: &mut Vec<&'v Value>) {
+    match (before, after) {
+        _ if before == after => {}
+        (Value::Pointer(before), Value::Pointer(after)) => changes(before, after, changed),
+        (Value::Struct(_), Value::Struct(fields)) => {
+            fields.iter().for_each(|(index, after)| changes(before.part(&Part::Field(*index)), after, changed));
+        }
+        _ => changed.push(after),
+    }
+}
+
+fn outcome(effects: &Effects) -> (&[Value], Vec<(&str, &[Value])>, Vec<&Value>) {
+    let mut changed = Vec::new();
+    effects.before.iter().zip(&effects.after).for_each(|(before, after)| changes(before, after, &mut changed));
+    (&effects.results, effects.calls.iter().map(|call| (&*call.method, &*call.args)).collect(), changed)
+}
+
+fn without<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
+    let sizes = std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
+    let cuts = sizes.filter(|size| *size > 0).flat_map(|size| (0..items.len()).step_by(size).rev().map(move |at| (at, size)));
+    cuts.take(48).map(|(at, size)| [&items[..at], &items[items.len().min(at + size)..]].concat()).collect()
+}
+
+impl Minimiser<'_, '_, '_> {
+    fn accept(&mut self, mut case: Case, keep: Keep) -> Result<bool> {
+        self.factory.mend(&mut case);
+        if case == self.case || self.work >= MOST_WORK {
+            return Ok(false);
+        }
+        let run = self.bench.run_one(&case, Depth::Full)?;
+        self.work += RUN_COST + run.work + if run.effects.is_none() && !matches!(run.end, api::End::SetupFailed(_)) { MOST_WORK / 3 } else { 0 };
+        let (Some(old), Some(new)) = (&self.run.effects, &run.effects) else { return Ok(false) };
+        // A case that succeeded should not turn into one that fails.
+        let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
+        let is_kept = (self.is_wanted)(&run)
+            && new.dirtied.len() <= old.dirtied.len()
+            && (run.end == api::End::Returned || self.run.end != api::End::Returned)
+            && (fails(old) || !fails(new))
+            && (keep == Keep::Edges && !self.recorded || run.end == self.run.end && outcome(old) == outcome(new));
+        if is_kept {
+            (self.case, self.run) = (case, run);
+        }
+        Ok(is_kept)
+    }
+
+    fn first_accepted(&mut self, place: &Place, options: Vec<(Value, Keep)>) -> Result<bool> {
+        for (value, keep) in options {
+            let mut case = self.case.clone();
+            case.set(place, value);
+            if let (Some(Part::Field(index)), Value::Zero) = (place.parts.last(), case.at(place)) {
+                let outer = Place { root: place.root, parts: place.parts[..place.parts.len() - 1].to_vec() };
+                if let Some(Value::Struct(fields)) = case.at_mut(&outer) {
+                    fields.remove(index);
+                }
+            }
+            if self.accept(case, keep)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn simplify(&mut self, slot: &Slot) -> Result<bool> {
+        let value = self.case.at(&slot.place).clone();
+        if value == Value::Zero && !slot.place.parts.is_empty() || matches!(slot.place.root, Root::Global(global) if value == Value::Global(global)) {
+            return Ok(false);
+        }
+        let mut options = Vec::new();
+        if matches!(slot.place.parts.last(), Some(Part::Field(_) | Part::Answer { .. })) {
+            options.push((Value::Zero, Keep::Outcome));
+        }
+        options.extend(self.smaller(&value, slot));
+        if !self.recorded {
+            options.extend(self.plainer(&value, slot).into_iter().map(|value| (value, Keep::Edges)));
+        }
+        self.first_accepted(&slot.place, options)
+    }
+
+    fn smaller(&self, value: &Value, slot: &Slot) -> Vec<(Value, Keep)> {
+        // An empty collection makes a poor example, unless it is all the same to the code.
+        let keep = |count: usize| if count == 0 { Keep::Outcome } else { Keep::Edges };
+        match value {
+            Value::List(items) if matches!(self.factory.scope.program.types.kind(slot.ty), Kind::Slice(_)) => {
+                without(items).into_iter().map(|items| (keep(items.len()), Value::List(items))).map(|(keep, list)| (list, keep)).collect()
+            }
+            Value::Map(entries) => without(entries).into_iter().map(|entries| (Value::Map(entries.clone()), keep(entries.len()))).collect(),
+            Value::Prepared(inner, calls) => {
+                let rebuilt = |calls: Vec<_>| if calls.is_empty() { (**inner).clone() } else { Value::Prepared(inner.clone(), calls) };
+                without(calls).into_iter().map(|calls| (rebuilt(calls), Keep::Edges)).collect()
+            }
+            Value::Fake(fake) => {
+                let variants = |(method, answers): (&String, &Vec<Vec<Value>>)| {
+                    let (mut fewer, mut none) = (fake.clone(), fake.clone());
+                    fewer.answers.insert(method.clone(), answers[..answers.len().saturating_sub(1).max(1)].to_vec());
+                    none.answers.remove(method);
+                    [none, fewer].map(|fake| (Value::Fake(fake), Keep::Outcome))
+                };
+                fake.answers.iter().flat_map(variants).collect()
+            }
+            Value::Error { cause: Some(cause), .. } => vec![((**cause).clone(), Keep::Edges)],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Replacements that would be easier to read. Each lowers some measure, so that trying them ends.
+    fn plainer(&mut self, value: &Value, slot: &Slot) -> Vec<Value> {
+        let scope = self.factory.scope;
+        let mut options: Vec<Value> = (0..3).map(|_| self.factory.present(slot.ty, slot.name)).collect();
+        if let Value::Call(call) = value {
+            let args = call.args.iter().zip(&scope.catalog[call.callable].params);
+            options.extend(args.filter(|(_, param)| param.ty == slot.ty).map(|(arg, _)| arg.clone()));
+        }
+        let current = cost(scope, &self.case);
+        options.retain(|option| {
+            let mut case = self.case.clone();
+            case.set(&slot.place, option.clone());
+            *option != Value::Zero && cost(scope, &case) < current
+        });
+        match value {
+            Value::Text(text) if !self.factory.is_ordinary(text, slot.name) => {
+                let ordinary: Vec<Value> = (0..4).map(|_| self.factory.present(slot.ty, slot.name)).collect();
+                options.extend(ordinary.into_iter().filter(|option| matches!(option, Value::Text(text) if self.factory.is_ordinary(text, slot.name))));
+                let is_whole = |shorter: &Vec<u8>| !shorter.is_empty() && (str::from_utf8(shorter).is_ok() || str::from_utf8(text).is_err());
+                options.extend(without(text).into_iter().filter(|_| text.len() > 3).filter(is_whole).map(Value::Text));
+            }
+            Value::Int(number) if number.abs() > 100_000 && scope.program.types[slot.ty].role.is_none() => {
+                let units = (1..number.abs().ilog10()).rev().map(|power| 10_i128.pow(power));
+                let smaller = [number / 1_000_000, number / 1000, number / 10].into_iter().filter(|smaller| smaller.abs() > 9);
+                options.extend(smaller.chain(units.map(|unit| number / unit * unit).filter(|round| round != number)).map(Value::Int));
+            }
+            Value::Float(number) if number.get().is_finite() && *scope.program.types.kind(slot.ty) == (Kind::Float { bits: 64 }) => {
+                let rounded = (0..12).filter_map(|digits| format!("{:.digits$e}", number.get()).parse::<f64>().ok());
+                options.extend(rounded.skip(2).take_while(|round| *round != number.get()).map(Value::float));
+            }
+            _ => {}
+        }
+        options
+    }
+}

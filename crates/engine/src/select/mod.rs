@@ -1,0 +1,183 @@
+//! Turns the archive into few, small, stable tests.
+
+mod isolate;
+mod minimise;
+mod stabilise;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use api::{Case, Depth, Observation, Reason, Result, Surroundings, Test};
+use ir::Edge;
+pub use isolate::isolate;
+use stabilise::Agreement;
+
+use crate::explore::{Candidate, Explorer, Lead, Standing, standings};
+
+/// How often edges whose best case fell through get to try their next.
+const MOST_PASSES: usize = 6;
+
+pub struct Chosen {
+    pub test: Test,
+    /// The edges that every run of it takes.
+    pub edges: BTreeMap<Edge, Standing>,
+    origin: Arc<Candidate>,
+}
+
+struct Pick {
+    candidate: Arc<Candidate>,
+    purpose: BTreeSet<Edge>,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub chosen: Vec<Chosen>,
+}
+
+impl Selection {
+    /// Adds tests until every goal that has a case has one. Gives the edges that lost all their cases.
+    pub fn extend(&mut self, explorer: &mut Explorer) -> Result<BTreeSet<Edge>> {
+        let mut struck = BTreeSet::new();
+        for _ in 0..MOST_PASSES {
+            let picks = self.pick(explorer);
+            if picks.is_empty() {
+                break;
+            }
+            for (pick, confirmed) in picks.iter().zip(confirm(explorer, &picks)?) {
+                let stable = confirmed.as_ref().map(|chosen| &chosen.edges);
+                let missed = |edge: &&Edge| stable.is_none_or(|stable| !stable.contains_key(edge));
+                let lost: Vec<Edge> = pick.purpose.iter().filter(missed).copied().collect();
+                explorer.archive.strike(&pick.candidate, pick.candidate.edges.keys().filter(|edge| stable.is_none() || lost.contains(edge)).copied());
+                explorer.obstacles.extend(lost.iter().map(|edge| (*edge, Reason::Nondeterministic)));
+                if !lost.is_empty() {
+                    explorer.banned.insert(pick.candidate.lead.case.clone());
+                }
+                self.chosen.extend(confirmed.filter(|_| lost.len() < pick.purpose.len()));
+                struck.extend(lost);
+            }
+        }
+        self.prune(explorer);
+        struck.retain(|edge| explorer.archive.of(*edge).is_empty());
+        Ok(struck)
+    }
+
+    pub fn standing(&self, edge: Edge) -> Option<Standing> {
+        self.chosen.iter().filter_map(|chosen| chosen.edges.get(&edge).copied()).min()
+    }
+
+    /// Forgets a test that the stock tools turned down.
+    pub fn reject(explorer: &mut Explorer, chosen: &Chosen, reason: &str) {
+        explorer.archive.strike(&chosen.origin, chosen.origin.edges.keys().copied());
+        explorer.obstacles.extend(chosen.test.purpose.iter().map(|edge| (*edge, Reason::Rejected(reason.to_owned()))));
+    }
+
+    /// The best case of each goal that no test meets as naturally, with the edges that it is taken for.
+    fn pick(&self, explorer: &Explorer) -> Vec<Pick> {
+        let archive = &explorer.archive;
+        let best_edge = |goal: &Vec<Edge>| goal.iter().filter_map(|edge| Some((archive.best(*edge)?, *edge))).min();
+        let is_unmet = |goal: &&Vec<Edge>| {
+            let met = goal.iter().filter_map(|edge| self.standing(*edge)).min();
+            let is_tried = |edge| self.chosen.iter().any(|chosen| Arc::ptr_eq(&chosen.origin, &archive.of(edge)[0]) && met.is_some());
+            best_edge(goal).is_some_and(|((best, _), edge)| met.is_none_or(|met| best < met) && !is_tried(edge))
+        };
+        let mut unmet: BTreeMap<Edge, Standing> =
+            explorer.goals.iter().filter(is_unmet).filter_map(best_edge).map(|((standing, _), edge)| (edge, standing)).collect();
+        let mut picks = Vec::new();
+        // Later edges lie deeper, and their cases take the earlier ones on the way.
+        while let Some((edge, _)) = unmet.last_key_value() {
+            let candidate = archive.of(*edge)[0].clone();
+            let is_served = |(edge, standing): &(&Edge, &Standing)| unmet.get(edge).is_some_and(|best| *standing <= best);
+            let purpose: BTreeSet<Edge> = candidate.edges.iter().filter(is_served).map(|(edge, _)| *edge).collect();
+            unmet.retain(|edge, _| !purpose.contains(edge));
+            picks.push(Pick { candidate, purpose });
+        }
+        picks
+    }
+
+    /// Drops each test that adds nothing to the others, and says what each of the rest is for.
+    fn prune(&mut self, explorer: &Explorer) {
+        let goals: BTreeSet<Edge> = explorer.goals.iter().flatten().copied().collect();
+        let mut takers: BTreeMap<Edge, Vec<(Standing, usize)>> = BTreeMap::new();
+        for (index, chosen) in self.chosen.iter().enumerate() {
+            for (edge, standing) in chosen.edges.iter().filter(|(edge, _)| goals.contains(edge)) {
+                takers.entry(*edge).or_default().push((*standing, index));
+            }
+        }
+        let mut dearest_first: Vec<usize> = (0..self.chosen.len()).collect();
+        dearest_first.sort_by_key(|index| std::cmp::Reverse(self.chosen[*index].origin.cost));
+        let needs = |takers: &BTreeMap<Edge, Vec<(Standing, usize)>>, index: usize, edge: &Edge, own: Standing| {
+            takers.get(edge).is_some_and(|all| all.iter().all(|(standing, other)| *other == index || *standing > own))
+        };
+        for index in dearest_first {
+            let edges = &self.chosen[index].edges;
+            if !edges.iter().any(|(edge, own)| needs(&takers, index, edge, *own)) {
+                edges.keys().for_each(|edge| takers.entry(*edge).or_default().retain(|(_, other)| *other != index));
+            }
+        }
+        for (index, chosen) in self.chosen.iter_mut().enumerate() {
+            let is_kept = takers.values().flatten().any(|(_, other)| *other == index);
+            let is_needed = |edge: &Edge| is_kept && chosen.edges.get(edge).is_some_and(|own| goals.contains(edge) && needs(&takers, index, edge, *own));
+            let mut seen = BTreeSet::new();
+            chosen.test.purpose = chosen.test.expected.edges().filter(|edge| seen.insert(*edge) && is_needed(edge)).collect();
+        }
+        self.chosen.retain(|chosen| !chosen.test.purpose.is_empty());
+        self.chosen.sort_by_key(|chosen| (chosen.test.case.callable, chosen.test.purpose.last().copied()));
+    }
+}
+
+/// Minimises each pick, and repeats it warm, then in a fresh process, then backwards and elsewhere.
+fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
+    let workshop = explorer.workshop;
+    let refined = workshop.analysis.each(picks.iter().collect(), |pick| refine(explorer, pick));
+    let mut refined: Vec<Option<(Case, Agreement)>> = refined.into_iter().map(|refined| refined.ok().flatten()).collect();
+    let forwards: Vec<Case> = refined.iter().flatten().map(|(case, _)| case.clone()).collect();
+    let backwards: Vec<Case> = forwards.iter().rev().cloned().collect();
+    workshop.rest();
+    let passes = vec![(Surroundings::Here, forwards), (Surroundings::Elsewhere, backwards)];
+    let run_afresh = |(surroundings, cases): (_, Vec<Case>)| {
+        let mut runs = workshop.fresh_bench(surroundings)?.run(&cases, Depth::Full)?;
+        if surroundings == Surroundings::Elsewhere {
+            runs.reverse();
+        }
+        Ok(runs)
+    };
+    for runs in workshop.analysis.each(passes, run_afresh) {
+        refined.iter_mut().flatten().zip(runs?).for_each(|((_, agreement), run)| agreement.add(&run));
+    }
+    let chosen = |(pick, refined): (&Pick, Option<(Case, Agreement)>)| {
+        let (case, Agreement { expected, edges: stable, .. }) = refined.filter(|(_, agreement)| agreement.holds)?;
+        let mut edges = standings(workshop.scope, &case, &expected);
+        edges.retain(|edge, _| stable.contains(edge));
+        let test = Test { case, expected, purpose: Vec::new(), source: pick.candidate.lead.source };
+        Some(Chosen { test, edges, origin: pick.candidate.clone() })
+    };
+    Ok(picks.iter().zip(refined).map(chosen).collect())
+}
+
+fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>> {
+    let (workshop, lead) = (explorer.workshop, &pick.candidate.lead);
+    let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(None) };
+    workshop.with_bench(|bench| {
+        let wanted = |purpose: BTreeSet<Edge>| {
+            move |run: &Observation| {
+                let edges = standings(workshop.scope, &lead.case, run);
+                run.end.is_testable() && purpose.iter().all(|edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]))
+            }
+        };
+        // An edge that hangs on chance should not cost the case its others.
+        let mut purpose = pick.purpose.clone();
+        for run in bench.run(&vec![lead.case.clone(); 2], Depth::Trace)? {
+            let edges: BTreeSet<Edge> = run.edges().collect();
+            purpose.retain(|edge| edges.contains(edge));
+        }
+        let is_wanted = wanted(purpose);
+        let Some(case) = isolate(bench, &mut factory, &lead.case, &is_wanted)? else { return Ok(None) };
+        let case = minimise::minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &is_wanted)?;
+        let mut agreement = Agreement::new(bench.run_one(&case, Depth::Full)?);
+        let repeats = stabilise::repeats(workshop.scope.program, &agreement.expected);
+        if agreement.holds {
+            bench.run(&vec![case.clone(); repeats], Depth::Full)?.iter().for_each(|run| agreement.add(run));
+        }
+        Ok(Some((case, agreement)))
+    })
+}

@@ -1,0 +1,130 @@
+//! Finds what stays the same when a case is repeated, reordered, and run at another time and place.
+
+use std::collections::BTreeSet;
+
+use api::{Effects, Observation, Value};
+use ir::{Callee, Edge, Effect, Function, Op, Program};
+
+/// Code that can vary is repeated often enough to show an order that a map takes one time in eight.
+const REPEATS: usize = 3;
+const REPEATS_IF_VARIABLE: usize = 120;
+const MOST_WORK: u64 = 2_000_000;
+
+fn can_vary(function: &Function) -> bool {
+    function.instructions().any(|instruction| match &instruction.op {
+        Op::MapKeys(_) | Op::Ready(_) | Op::Opaque { .. } => true,
+        Op::Call(call) => matches!(call.callee, Callee::External(_, Effect::Varies)),
+        _ => false,
+    })
+}
+
+pub fn repeats(program: &Program, run: &Observation) -> usize {
+    let functions: BTreeSet<_> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let has_map = |value: &Value| value.contains(&|part| matches!(part, Value::Map(entries) if entries.len() > 1));
+    let is_variable = functions.into_iter().any(|function| can_vary(&program[function]))
+        || run.effects.iter().flat_map(|effects| &effects.before).any(has_map);
+    if is_variable { (REPEATS_IF_VARIABLE).min((MOST_WORK / run.work.max(1)) as usize).max(16) } else { REPEATS }
+}
+
+/// What all runs of a case so far agree on.
+pub struct Agreement {
+    pub expected: Observation,
+    pub edges: BTreeSet<Edge>,
+    /// False once two runs have ended differently, or one has left a global changed.
+    pub holds: bool,
+}
+
+impl Agreement {
+    pub fn new(first: Observation) -> Self {
+        let holds = first.end.is_testable() && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
+        Self { edges: first.edges().collect(), expected: first, holds }
+    }
+
+    pub fn add(&mut self, run: &Observation) {
+        if run.trace != self.expected.trace {
+            let edges: BTreeSet<Edge> = run.edges().collect();
+            self.edges.retain(|edge| edges.contains(edge));
+        }
+        self.holds &= run.end == self.expected.end
+            && self.expected.effects.as_mut().zip(run.effects.as_ref()).is_some_and(|(known, new)| merge_effects(known, new));
+    }
+}
+
+fn merge_effects(known: &mut Effects, new: &Effects) -> bool {
+    let same_calls = known.calls.iter().map(|call| (call.fake, &call.method)).eq(new.calls.iter().map(|call| (call.fake, &call.method)));
+    // Whether a call fails is too central to leave out.
+    let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
+    if !same_calls || fails(known) != fails(new) || !new.dirtied.is_empty() {
+        return false;
+    }
+    let lists = [(&mut known.results, &new.results), (&mut known.before, &new.before), (&mut known.after, &new.after)];
+    for (known, new) in lists.into_iter().chain(known.calls.iter_mut().zip(&new.calls).map(|(known, new)| (&mut known.args, &new.args))) {
+        known.iter_mut().zip(new).for_each(|(known, new)| merge(known, new));
+    }
+    for (global, value) in &mut known.globals {
+        merge(value, new.globals.get(global).unwrap_or(&Value::Unknown));
+    }
+    true
+}
+
+/// Puts [`Value::Unknown`] in place of the smallest parts that differ.
+fn merge(known: &mut Value, new: &Value) {
+    match (&mut *known, new) {
+        (known, new) if *known == *new => {}
+        (Value::Struct(fields), Value::Struct(others)) => {
+            for index in others.keys() {
+                fields.entry(*index).or_default();
+            }
+            fields.iter_mut().for_each(|(index, field)| merge(field, others.get(index).unwrap_or(&Value::Zero)));
+        }
+        // Elements that only changed places may not do so in the runs that were seen, so all of them go.
+        (Value::List(items), Value::List(others)) if items.len() == others.len() => {
+            let is_reordered = others.iter().zip(items.iter()).any(|(other, item)| other != item && items.contains(other));
+            items.iter_mut().zip(others).for_each(|(item, other)| merge(item, if is_reordered { &Value::Unknown } else { other }));
+        }
+        (Value::Map(entries), Value::Map(others)) if entries.iter().map(|entry| &entry.0).eq(others.iter().map(|entry| &entry.0)) => {
+            entries.iter_mut().zip(others).for_each(|(entry, other)| merge(&mut entry.1, &other.1));
+        }
+        (Value::Pointer(inner), Value::Pointer(other)) => merge(inner, other),
+        (Value::Boxed(ty, inner), Value::Boxed(other_type, other)) if ty == other_type => merge(inner, other),
+        (Value::Printed { text, state }, Value::Printed { text: other_text, state: other }) => {
+            merge(state, other);
+            if text != other_text {
+                *known = std::mem::take(state);
+            }
+        }
+        (state, Value::Printed { state: other, .. }) => merge(state, other),
+        (Value::Error { message, cause }, Value::Error { message: other_message, cause: other_cause }) => {
+            message.take_if(|message| Some(&*message) != other_message.as_ref());
+            cause.take_if(|cause| Some(&*cause) != other_cause.as_ref());
+        }
+        _ => *known = Value::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn merged(mut known: Value, new: Value) -> Value {
+        merge(&mut known, &new);
+        known
+    }
+
+    #[test]
+    fn only_the_field_that_varies_is_given_up() {
+        let stamped = |stamp| Value::Struct([(0, Value::text("A-1")), (1, stamp)].into());
+        assert_eq!(merged(stamped(Value::Int(1)), stamped(Value::Int(2))), stamped(Value::Unknown));
+    }
+
+    #[test]
+    fn a_reordered_list_keeps_only_its_length() {
+        let list = |items: [i128; 3]| Value::List(items.map(Value::Int).into());
+        assert_eq!(merged(list([1, 2, 3]), list([2, 1, 3])), Value::List(vec![Value::Unknown; 3]));
+    }
+
+    #[test]
+    fn an_error_with_varying_text_is_still_an_error() {
+        assert_eq!(merged(Value::error("at 1"), Value::error("at 2")), Value::Error { message: None, cause: None });
+    }
+}

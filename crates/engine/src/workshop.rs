@@ -1,0 +1,115 @@
+//! What all work on one package shares: its catalog, its runners and its threads.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use api::{Case, Depth, Error, Harness, Observation, Result, Runner, Scope, Surroundings};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use symbolic::Links;
+
+use crate::inputs::Makers;
+use crate::reach::CallGraph;
+
+/// What all packages share.
+pub struct Analysis {
+    pub links: Links,
+    pub calls: CallGraph,
+    pub seed: u64,
+    threads: rayon::ThreadPool,
+    pub cases_run: AtomicU64,
+    pub solver_queries: AtomicU64,
+    /// Set when a time limit ended some work, so that the seed may not repeat the run.
+    pub cut_short: AtomicBool,
+}
+
+pub struct Workshop<'a> {
+    pub analysis: &'a Analysis,
+    pub scope: Scope<'a>,
+    pub makers: Makers,
+    harness: &'a dyn Harness,
+    idle: Mutex<Vec<Box<dyn Runner>>>,
+}
+
+/// A runner, on loan to one piece of work.
+pub struct Bench<'a> {
+    runner: Box<dyn Runner>,
+    cases_run: &'a AtomicU64,
+}
+
+impl Analysis {
+    pub fn new(program: &ir::Program, seed: u64, jobs: usize) -> Result<Self> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).build();
+        Ok(Self {
+            links: Links::new(program),
+            calls: CallGraph::new(program),
+            seed,
+            threads: threads.map_err(|cause| Error::internal("starting threads", cause))?,
+            cases_run: AtomicU64::new(0),
+            solver_queries: AtomicU64::new(0),
+            cut_short: AtomicBool::new(false),
+        })
+    }
+
+    /// A generator that depends only on the run's seed and on `name`.
+    pub fn random(&self, name: &str) -> ChaCha8Rng {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(name.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte)));
+        random
+    }
+
+    /// Works on the items in parallel, each with a solver of its own, and keeps their order.
+    pub fn each<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> Result<R> + Sync) -> Vec<Result<R>> {
+        let isolated = |item| {
+            let (result, usage) = symbolic::with_fresh_context(|| work(item)).map_err(|panic| {
+                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                Error::internal("a fault in Pathsmith", message.unwrap_or("a thread panicked"))
+            })?;
+            self.solver_queries.fetch_add(usage.queries, Ordering::Relaxed);
+            self.cut_short.fetch_or(usage.timed_out, Ordering::Relaxed);
+            result
+        };
+        self.threads.install(|| items.into_par_iter().with_max_len(1).map(isolated).collect())
+    }
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(analysis: &'a Analysis, program: &'a ir::Program, harness: &'a dyn Harness) -> Self {
+        let scope = Scope { program, catalog: harness.catalog() };
+        Self { analysis, scope, makers: Makers::new(scope), harness, idle: Mutex::default() }
+    }
+
+    /// Lends a warm runner.
+    pub fn with_bench<R>(&self, work: impl FnOnce(&mut Bench) -> Result<R>) -> Result<R> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut bench = match idle {
+            Some(runner) => Bench { runner, cases_run: &self.analysis.cases_run },
+            None => self.fresh_bench(Surroundings::Here)?,
+        };
+        let result = work(&mut bench)?;
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(bench.runner);
+        Ok(result)
+    }
+
+    pub fn fresh_bench(&self, surroundings: Surroundings) -> Result<Bench<'a>> {
+        Ok(Bench { runner: self.harness.start(surroundings)?, cases_run: &self.analysis.cases_run })
+    }
+
+    /// Ends the warm runners, so that fresh ones do not add to them.
+    pub fn rest(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
+impl Bench<'_> {
+    pub fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
+        self.cases_run.fetch_add(cases.len() as u64, Ordering::Relaxed);
+        self.runner.run(cases, depth)
+    }
+
+    pub fn run_one(&mut self, case: &Case, depth: Depth) -> Result<Observation> {
+        let run = self.run(std::slice::from_ref(case), depth)?.pop();
+        run.ok_or_else(|| Error::internal("running a case", "the runner did not answer"))
+    }
+}
