@@ -30,8 +30,15 @@ pub enum Part {
     /// An argument of a [`Value::Call`].
     Arg(usize),
     /// An argument of one of the calls of a [`Value::Prepared`].
-    CallArg { call: usize, arg: usize },
-    Answer { method: String, occurrence: usize, result: usize },
+    CallArg {
+        call: usize,
+        arg: usize,
+    },
+    Answer {
+        method: String,
+        occurrence: usize,
+        result: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,7 +78,9 @@ impl Value {
             (Self::List(items) | Self::Channel { items, .. }, Part::Item(index)) => items.get(*index),
             (Self::Map(entries), Part::Key(index)) => entries.get(*index).map(|entry| &entry.0),
             (Self::Map(entries), Part::Entry(index)) => entries.get(*index).map(|entry| &entry.1),
-            (Self::Pointer(inner) | Self::Boxed(_, inner) | Self::Prepared(inner, _), Part::Inner) => Some(&**inner),
+            (Self::Pointer(inner) | Self::Boxed(_, inner) | Self::Prepared(inner, _), Part::Inner) => {
+                Some(&**inner)
+            }
             (Self::Error { cause, .. }, Part::Inner) => cause.as_deref(),
             (Self::Call(call), Part::Arg(index)) => call.args.get(*index),
             (Self::Prepared(_, calls), Part::CallArg { call, arg }) => {
@@ -103,10 +112,14 @@ impl Value {
             (Self::Channel { items, .. }, Part::Item(index)) => items.get_mut(*index),
             (Self::Map(entries), Part::Key(index)) => entries.get_mut(*index).map(|entry| &mut entry.0),
             (Self::Map(entries), Part::Entry(index)) => entries.get_mut(*index).map(|entry| &mut entry.1),
-            (Self::Pointer(inner) | Self::Boxed(_, inner) | Self::Prepared(inner, _), Part::Inner) => Some(inner),
+            (Self::Pointer(inner) | Self::Boxed(_, inner) | Self::Prepared(inner, _), Part::Inner) => {
+                Some(inner)
+            }
             (Self::Error { cause, .. }, Part::Inner) => cause.as_deref_mut(),
             (Self::Call(call), Part::Arg(index)) => call.args.get_mut(*index),
-            (Self::Prepared(_, calls), Part::CallArg { call, arg }) => calls.get_mut(*call)?.args.get_mut(*arg),
+            (Self::Prepared(_, calls), Part::CallArg { call, arg }) => {
+                calls.get_mut(*call)?.args.get_mut(*arg)
+            }
             (Self::Fake(fake), Part::Answer { method, occurrence, result }) => {
                 fake.answers.get_mut(method)?.get_mut(*occurrence)?.get_mut(*result)
             }
@@ -171,7 +184,9 @@ impl<'a> Scope<'a> {
         match (value, types.kind(ty)) {
             (Value::Struct(_) | Value::Zero, Kind::Struct(fields)) => {
                 let settable = self.catalog.recipes.get(&ty).map_or(&[][..], |recipe| &recipe.fields);
-                let field = |index: &u32| (Part::Field(*index), fields[*index as usize].ty, &*fields[*index as usize].name);
+                let field = |index: &u32| {
+                    (Part::Field(*index), fields[*index as usize].ty, &*fields[*index as usize].name)
+                };
                 settable.iter().map(field).collect()
             }
             (Value::List(items) | Value::Channel { items, .. }, _) => {
@@ -181,11 +196,14 @@ impl<'a> Scope<'a> {
             (Value::Map(entries), Kind::Map(key, element)) => (0..entries.len())
                 .flat_map(|index| [(Part::Key(index), *key, "key"), (Part::Entry(index), *element, name)])
                 .collect(),
-            (Value::Pointer(_), Kind::Pointer(inner)) | (Value::Boxed(inner, _), _) => vec![(Part::Inner, *inner, name)],
-            (Value::Error { cause: Some(_), .. }, _) => vec![(Part::Inner, ty, name)],
-            (Value::Call(call), _) => {
-                params(call).enumerate().map(|(index, param)| (Part::Arg(index), param.ty, &*param.name)).collect()
+            (Value::Pointer(_), Kind::Pointer(inner)) | (Value::Boxed(inner, _), _) => {
+                vec![(Part::Inner, *inner, name)]
             }
+            (Value::Error { cause: Some(_), .. }, _) => vec![(Part::Inner, ty, name)],
+            (Value::Call(call), _) => params(call)
+                .enumerate()
+                .map(|(index, param)| (Part::Arg(index), param.ty, &*param.name))
+                .collect(),
             (Value::Prepared(_, calls), _) => {
                 let mut children = vec![(Part::Inner, ty, name)];
                 for (call, invocation) in calls.iter().enumerate() {
@@ -202,7 +220,11 @@ impl<'a> Scope<'a> {
                     let name = types.method(ty, method).map_or(name, |method| &method.name);
                     for occurrence in 0..answers.len() {
                         for (result, ty) in signature.results.iter().enumerate() {
-                            children.push((Part::Answer { method: method.clone(), occurrence, result }, *ty, name));
+                            children.push((
+                                Part::Answer { method: method.clone(), occurrence, result },
+                                *ty,
+                                name,
+                            ));
                         }
                     }
                 }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use api::{
-    Coverage, Error, FileReport, OpenBranch, Progress, Project, REPORT_VERSION, Reason, Report, Result, TargetReport,
-    TargetStatus, TestFile, Warning,
+    Coverage, Error, FileReport, OpenBranch, Progress, Project, REPORT_VERSION, Reason, Report, Result,
+    TargetReport, TargetStatus, TestFile, Warning,
 };
 use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program};
 
@@ -79,7 +79,10 @@ impl Run<'_> {
             let files = self.branches.iter().filter(|(file, _)| self.program[**file].package == package);
             files.flat_map(|(_, edges)| edges).map(|edge| vec![*edge]).collect()
         } else {
-            let aims = self.aims.iter().filter(|aim| self.program.package_of(aim.function) == package && !self.is_dead(aim));
+            let aims = self
+                .aims
+                .iter()
+                .filter(|aim| self.program.package_of(aim.function) == package && !self.is_dead(aim));
             aims.map(|aim| aim.edges.clone()).collect()
         };
         goals.retain(|goal| !goal.is_empty() && !goal.iter().any(|edge| self.covered_before.contains(edge)));
@@ -88,17 +91,22 @@ impl Run<'_> {
 
     fn explore(&mut self, options: &Options, progress: &dyn Progress) -> Result<()> {
         let (program, project) = (self.program, self.project);
-        let packages: Vec<PackageId> = program.package_ids().filter(|package| !self.goals(*package).is_empty()).collect();
+        let packages: Vec<PackageId> =
+            program.package_ids().filter(|package| !self.goals(*package).is_empty()).collect();
         let all_goals: usize = packages.iter().map(|package| self.goals(*package).len()).sum();
         progress.stage("measuring the existing tests");
-        for (package, edges) in packages.iter().zip(self.analysis.each(packages.clone(), |package| project.existing_coverage(package))) {
+        for (package, edges) in packages
+            .iter()
+            .zip(self.analysis.each(packages.clone(), |package| project.existing_coverage(package)))
+        {
             let is_local = |edge: &Edge| program.package_of(program[edge.site()].function) == *package;
             match edges {
                 Ok(edges) => self.covered_before.extend(edges.into_iter().filter(is_local)),
                 Err(error) => self.warn(*package, format!("its existing tests were not measured: {error}")),
             }
         }
-        let mut plan: Vec<(PackageId, Vec<Goal>)> = packages.into_iter().map(|package| (package, self.goals(package))).collect();
+        let mut plan: Vec<(PackageId, Vec<Goal>)> =
+            packages.into_iter().map(|package| (package, self.goals(package))).collect();
         plan.retain(|(_, goals)| !goals.is_empty());
         // Small packages go first, so that the time they leave goes to the large ones.
         plan.sort_by_key(|(_, goals)| goals.len());
@@ -126,7 +134,9 @@ impl Run<'_> {
                     self.absorb(outcome);
                 }
                 Err(error) => {
-                    self.total.reasons.extend(goals.iter().flatten().map(|edge| (*edge, Reason::PackageFailed(error.to_string()))));
+                    self.total.reasons.extend(
+                        goals.iter().flatten().map(|edge| (*edge, Reason::PackageFailed(error.to_string()))),
+                    );
                     self.warn(package, format!("no tests were written: {error}"));
                     failures.push(error);
                 }
@@ -150,8 +160,16 @@ impl Run<'_> {
     }
 
     fn report(&self, elapsed: Duration) -> Report {
-        let covered: BTreeSet<Edge> = self.total.tests.iter().flat_map(|(_, edges)| edges).chain(&self.covered_before).copied().collect();
-        let files: Vec<FileReport> = self.branches.iter().map(|(file, edges)| self.file_report(*file, edges, &covered)).collect();
+        let covered: BTreeSet<Edge> = self
+            .total
+            .tests
+            .iter()
+            .flat_map(|(_, edges)| edges)
+            .chain(&self.covered_before)
+            .copied()
+            .collect();
+        let files: Vec<FileReport> =
+            self.branches.iter().map(|(file, edges)| self.file_report(*file, edges, &covered)).collect();
         let sum = |part: fn(&Coverage) -> usize| files.iter().map(|file| part(&file.branches)).sum();
         let mut tests: Vec<_> = self.total.tests.iter().map(|(test, _)| test.clone()).collect();
         let mut findings = self.total.findings.clone();
@@ -180,7 +198,11 @@ impl Run<'_> {
     }
 
     fn reason(&self, edge: &Edge) -> Reason {
-        self.total.reasons.get(edge).cloned().unwrap_or(if self.aims.is_empty() { Reason::SolverGaveUp } else { Reason::NotTargeted })
+        self.total.reasons.get(edge).cloned().unwrap_or(if self.aims.is_empty() {
+            Reason::SolverGaveUp
+        } else {
+            Reason::NotTargeted
+        })
     }
 
     fn file_report(&self, file: FileId, edges: &[Edge], covered: &BTreeSet<Edge>) -> FileReport {
@@ -195,11 +217,20 @@ impl Run<'_> {
                 reason: self.reason(edge),
             }
         };
-        let mut open: Vec<OpenBranch> = edges.iter().filter(|edge| !covered.contains(edge) && !self.proofs.edges.contains(edge)).map(open).collect();
+        let mut open: Vec<OpenBranch> = edges
+            .iter()
+            .filter(|edge| !covered.contains(edge) && !self.proofs.edges.contains(edge))
+            .map(open)
+            .collect();
         open.sort_by_key(|branch| branch.line);
         FileReport {
             path: program[file].path.clone(),
-            branches: Coverage { total: edges.len(), before: count(&self.covered_before), after: count(covered), unreachable: count(&self.proofs.edges) },
+            branches: Coverage {
+                total: edges.len(),
+                before: count(&self.covered_before),
+                after: count(covered),
+                unreachable: count(&self.proofs.edges),
+            },
             unreachable_lines: self.proofs.lines(program, file),
             open,
         }

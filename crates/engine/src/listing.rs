@@ -4,10 +4,13 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use api::{
-    Case, DecidingInput, Depth, End, Feasibility, InputKind, ListedPath, Observation, PathCondition, PathEnd, PathListing,
-    Project, Result, Value,
+    Case, DecidingInput, Depth, End, Feasibility, InputKind, ListedPath, Observation, PathCondition, PathEnd,
+    PathListing, Project, Result, Value,
 };
-use ir::{Edge, Flow, Function, FunctionId, Op, Operand, Origin, OriginKind, Path, Program, Role, SiteKind, Span, Terminator};
+use ir::{
+    Edge, Flow, Function, FunctionId, Op, Operand, Origin, OriginKind, Path, Program, Role, SiteKind, Span,
+    Terminator,
+};
 use symbolic::{DecisionKind, Effort, Flip, Solver};
 
 use crate::Options;
@@ -24,7 +27,12 @@ struct Witness {
     returns_error: bool,
 }
 
-pub fn list_paths(project: &dyn Project, function: FunctionId, limit: usize, options: &Options) -> Result<PathListing> {
+pub fn list_paths(
+    project: &dyn Project,
+    function: FunctionId,
+    limit: usize,
+    options: &Options,
+) -> Result<PathListing> {
     let (program, deadline) = (project.program(), Instant::now() + options.budget);
     let analysis = Analysis::new(program, options.seed, options.jobs)?;
     let (paths, truncated) = ir::paths(&program[function], limit);
@@ -32,7 +40,11 @@ pub fn list_paths(project: &dyn Project, function: FunctionId, limit: usize, opt
     let harness = project.harness(program.package_of(function))?;
     let workshop = Workshop::new(&analysis, program, &*harness);
     let goals = analysis.calls.edges_of(function).iter().map(|edge| vec![*edge]).collect();
-    let recorded = options.captures.iter().flat_map(|capture| traffic::seeds(capture, program, harness.catalog())).collect();
+    let recorded = options
+        .captures
+        .iter()
+        .flat_map(|capture| traffic::seeds(capture, program, harness.catalog()))
+        .collect();
     let mut explorer = Explorer::new(&workshop, goals, true, recorded);
     for _ in 0..MOST_ROUNDS {
         explorer.round(deadline)?;
@@ -46,7 +58,9 @@ pub fn list_paths(project: &dyn Project, function: FunctionId, limit: usize, opt
         function: program[function].name.clone(),
         path: program[program[function].file].path.clone(),
         line: program[function].span.line,
-        paths: listed.map(|((path, witness), refuted)| describe(program, function, &flow, path, witness, *refuted)).collect(),
+        paths: listed
+            .map(|((path, witness), refuted)| describe(program, function, &flow, path, witness, *refuted))
+            .collect(),
         truncated,
     })
 }
@@ -65,21 +79,43 @@ impl Hunt<'_> {
     fn witnesses(&self) -> Result<Vec<Option<Witness>>> {
         let (workshop, program) = (self.explorer.workshop, self.project.program());
         let mut witnesses: Vec<Option<Witness>> = self.paths.iter().map(|_| None).collect();
-        let mut pending: VecDeque<Case> = self.explorer.cases_of(program.outermost(self.function)).cloned().collect();
+        let mut pending: VecDeque<Case> =
+            self.explorer.cases_of(program.outermost(self.function)).cloned().collect();
         let mut seen = BTreeSet::new();
         workshop.with_bench(|bench| {
             for _ in 0..pending.len() + RUNS_FOR_A_PATH * self.paths.len() {
-                let Some(case) = pending.pop_front().filter(|_| Instant::now() < self.deadline) else { break };
+                let Some(case) = pending.pop_front().filter(|_| Instant::now() < self.deadline) else {
+                    break;
+                };
                 let run = bench.run_one(&case, Depth::Full)?;
                 let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, &case, &run);
-                let (edges, fault) = (self.own_edges(&run, usize::MAX), execution.fault.filter(|fault| fault.0 == self.function));
-                let Some(mut factory) = self.explorer.factory(&case).filter(|_| seen.insert((edges.clone(), fault))) else { continue };
-                if let Some(index) = self.paths.iter().position(|path| path.edges == edges && self.ends_alike(path, &run, fault)) {
-                    let returns_error = run.effects.iter().any(|effects| matches!(effects.results.last(), Some(Value::Error { .. })));
-                    witnesses[index].get_or_insert(Witness { input: self.project.spell(workshop.scope.catalog, &case), returns_error });
+                let (edges, fault) = (
+                    self.own_edges(&run, usize::MAX),
+                    execution.fault.filter(|fault| fault.0 == self.function),
+                );
+                let Some(mut factory) =
+                    self.explorer.factory(&case).filter(|_| seen.insert((edges.clone(), fault)))
+                else {
+                    continue;
+                };
+                if let Some(index) = self
+                    .paths
+                    .iter()
+                    .position(|path| path.edges == edges && self.ends_alike(path, &run, fault))
+                {
+                    let returns_error = run
+                        .effects
+                        .iter()
+                        .any(|effects| matches!(effects.results.last(), Some(Value::Error { .. })));
+                    witnesses[index].get_or_insert(Witness {
+                        input: self.project.spell(workshop.scope.catalog, &case),
+                        returns_error,
+                    });
                 }
                 let (decisions, mut solver) = (execution.decisions.clone(), Solver::new(execution));
-                for (index, decision) in decisions.iter().enumerate().filter(|(_, decision)| decision.kind != DecisionKind::Pin) {
+                for (index, decision) in
+                    decisions.iter().enumerate().filter(|(_, decision)| decision.kind != DecisionKind::Pin)
+                {
                     let mut prefix = self.own_edges(&run, decision.step);
                     if let DecisionKind::Branch { other: Some(other), .. } = decision.kind
                         && prefix.last() == Some(&other.opposite())
@@ -89,12 +125,16 @@ impl Hunt<'_> {
                     }
                     let is_check = matches!(decision.kind, DecisionKind::Check { passed: true, .. });
                     let is_wanted = |(at, path): (usize, &Path)| {
-                        let fails_here = self.failing_check(path) == Some(decision.span) && path.edges == prefix;
-                        witnesses[at].is_none() && !self.refuted[at] && if is_check { fails_here } else { path.edges.starts_with(&prefix) }
+                        let fails_here =
+                            self.failing_check(path) == Some(decision.span) && path.edges == prefix;
+                        witnesses[at].is_none()
+                            && !self.refuted[at]
+                            && if is_check { fails_here } else { path.edges.starts_with(&prefix) }
                     };
                     if self.paths.iter().enumerate().any(is_wanted)
                         && Instant::now() < self.deadline
-                        && let Flip::Proposed(mut case) = solver.flip(index, Effort::Full, &mut |ty, name| factory.present(ty, name))
+                        && let Flip::Proposed(mut case) =
+                            solver.flip(index, Effort::Full, &mut |ty, name| factory.present(ty, name))
                     {
                         factory.mend(&mut case);
                         pending.push_back(case);
@@ -121,9 +161,12 @@ impl Hunt<'_> {
         let recovers = self.project.program()[self.function].recover.is_some();
         match (path.end, &run.end) {
             (ir::PathEnd::Return, End::Returned) => fault.is_none(),
-            (ir::PathEnd::Panic, End::Panicked { deliberate: true, .. }) | (ir::PathEnd::Stop, End::Exited) => true,
+            (ir::PathEnd::Panic, End::Panicked { deliberate: true, .. })
+            | (ir::PathEnd::Stop, End::Exited) => true,
             (ir::PathEnd::Panic, End::Returned) => recovers && fault.is_none(),
-            (ir::PathEnd::Check { .. }, End::Panicked { .. } | End::Returned) => fault.map(|fault| fault.1) == self.failing_check(path),
+            (ir::PathEnd::Check { .. }, End::Panicked { .. } | End::Returned) => {
+                fault.map(|fault| fault.1) == self.failing_check(path)
+            }
             _ => false,
         }
     }
@@ -144,10 +187,13 @@ fn inputs(origins: Vec<Origin>) -> Vec<DecidingInput> {
 fn may_return_error(program: &Program, function: &Function, path: &Path) -> bool {
     let last = path.blocks.last().map(|block| &function[*block].terminator);
     let Some(Terminator::Return(results)) = last else { return false };
-    let mut result = results.last().filter(|result| program.types[function.type_of(result)].role == Some(Role::Error));
+    let mut result =
+        results.last().filter(|result| program.types[function.type_of(result)].role == Some(Role::Error));
     for instruction in path.blocks.iter().flat_map(|block| &function[*block].instructions).rev() {
         match (result, &instruction.op) {
-            (Some(Operand::Local(local)), Op::Copy(source)) if instruction.targets == [*local] => result = Some(source),
+            (Some(Operand::Local(local)), Op::Copy(source)) if instruction.targets == [*local] => {
+                result = Some(source)
+            }
             (Some(Operand::Local(local)), _) if instruction.targets.contains(local) => return true,
             _ => {}
         }
@@ -155,16 +201,29 @@ fn may_return_error(program: &Program, function: &Function, path: &Path) -> bool
     matches!(result, Some(Operand::Local(_)))
 }
 
-fn describe(program: &Program, id: FunctionId, flow: &Flow, path: &Path, witness: Option<Witness>, refuted: bool) -> ListedPath {
+fn describe(
+    program: &Program,
+    id: FunctionId,
+    flow: &Flow,
+    path: &Path,
+    witness: Option<Witness>,
+    refuted: bool,
+) -> ListedPath {
     let function = &program[id];
     let condition = |edge: &Edge| {
         let site = &program[edge.site()];
         let text = site.describe(edge.taken()).to_owned();
-        (site.kind != SiteKind::Entry).then(|| PathCondition { line: site.span.line, text, inputs: inputs(flow.origins_of_site(edge.site())) })
+        (site.kind != SiteKind::Entry).then(|| PathCondition {
+            line: site.span.line,
+            text,
+            inputs: inputs(flow.origins_of_site(edge.site())),
+        })
     };
     let mut conditions: Vec<PathCondition> = path.edges.iter().filter_map(condition).collect();
     let mut span = path.blocks.last().map_or(function.span, |block| function[*block].span);
-    let returns_error = witness.as_ref().map_or_else(|| may_return_error(program, function, path), |witness| witness.returns_error);
+    let returns_error = witness
+        .as_ref()
+        .map_or_else(|| may_return_error(program, function, path), |witness| witness.returns_error);
     let end = match path.end {
         ir::PathEnd::Return if returns_error => PathEnd::Error,
         ir::PathEnd::Return => PathEnd::Return,
@@ -177,7 +236,8 @@ fn describe(program: &Program, id: FunctionId, flow: &Flow, path: &Path, witness
             PathEnd::Panic
         }
     };
-    let deciding: BTreeSet<DecidingInput> = conditions.iter().flat_map(|condition| condition.inputs.clone()).collect();
+    let deciding: BTreeSet<DecidingInput> =
+        conditions.iter().flat_map(|condition| condition.inputs.clone()).collect();
     ListedPath {
         conditions,
         end,

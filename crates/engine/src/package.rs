@@ -48,7 +48,11 @@ impl Job<'_> {
         self.progress.stage(&format!("building {name}"));
         let harness = self.project.harness(self.package)?;
         let workshop = Workshop::new(self.analysis, program, &*harness);
-        let recorded = self.captures.iter().flat_map(|capture| traffic::seeds(capture, program, harness.catalog())).collect();
+        let recorded = self
+            .captures
+            .iter()
+            .flat_map(|capture| traffic::seeds(capture, program, harness.catalog()))
+            .collect();
         let mut explorer = Explorer::new(&workshop, self.goals.clone(), self.hurried, recorded);
         let (mut outcome, mut selection) = (Outcome::default(), Selection::default());
         for _ in 0..=MOST_RETRIES {
@@ -66,12 +70,22 @@ impl Job<'_> {
         self.progress.stage(&format!("verifying tests for {name}"));
         self.emit(&mut explorer, selection, &mut outcome)?;
         let taken: BTreeSet<Edge> = outcome.tests.iter().flat_map(|(_, edges)| edges).copied().collect();
-        let open = self.goals.iter().flatten().filter(|edge| !taken.contains(edge) && !proofs.edges.contains(edge));
+        let open =
+            self.goals.iter().flatten().filter(|edge| !taken.contains(edge) && !proofs.edges.contains(edge));
         outcome.reasons = open.map(|edge| (*edge, crate::reasons::reason(&explorer, *edge))).collect();
         outcome.findings = Mishap::findings(&explorer.mishaps, &workshop, self.project);
-        let warn = |function: FunctionId, message: String| Warning { subject: program[function].key.clone(), message };
-        outcome.warnings.extend(explorer.failures.iter().map(|(function, error)| warn(*function, format!("exploring stopped: {error}"))));
-        let contradicted = proofs.edges.iter().filter(|edge| explorer.has_run(**edge) || self.covered.contains(edge));
+        let warn = |function: FunctionId, message: String| Warning {
+            subject: program[function].key.clone(),
+            message,
+        };
+        outcome.warnings.extend(
+            explorer
+                .failures
+                .iter()
+                .map(|(function, error)| warn(*function, format!("exploring stopped: {error}"))),
+        );
+        let contradicted =
+            proofs.edges.iter().filter(|edge| explorer.has_run(**edge) || self.covered.contains(edge));
         for function in contradicted.map(|edge| program[edge.site()].function).collect::<BTreeSet<_>>() {
             proofs.retract(program, function);
             outcome.warnings.push(warn(function, "a run took a branch that was proved unreachable; this is a bug in Pathsmith, please report it".to_owned()));
@@ -85,11 +99,19 @@ impl Job<'_> {
             explorer.dead.clone_from(&proofs.edges);
             let goes_on = explorer.round(deadline)?;
             if !self.hurried && (round == ROUNDS_BEFORE_PROOFS || !goes_on) {
-                let functions = program.function_ids().filter(|id| program.package_of(*id) == self.package).collect();
-                let is_open = |edge| !self.covered.contains(&edge) && explorer.archive.of(edge).is_empty() && !explorer.has_run(edge);
+                let functions =
+                    program.function_ids().filter(|id| program.package_of(*id) == self.package).collect();
+                let is_open = |edge| {
+                    !self.covered.contains(&edge)
+                        && explorer.archive.of(edge).is_empty()
+                        && !explorer.has_run(edge)
+                };
                 proofs.extend(self.analysis, program, functions, &is_open);
             }
-            let met = self.goals.iter().filter(|goal| goal.iter().any(|edge| !explorer.archive.of(*edge).is_empty()));
+            let met = self
+                .goals
+                .iter()
+                .filter(|goal| goal.iter().any(|edge| !explorer.archive.of(*edge).is_empty()));
             self.progress.covered(self.tally.0 + met.count(), self.tally.1);
             if !goes_on {
                 break;
@@ -102,14 +124,16 @@ impl Job<'_> {
         let scope = explorer.workshop.scope;
         for retries_left in (0..=MOST_RETRIES).rev() {
             let tests: Vec<Test> = selection.chosen.iter().map(|chosen| chosen.test.clone()).collect();
-            let Suite { files, verdicts } = if tests.is_empty() { Suite::default() } else { self.project.emit(scope.catalog, &tests)? };
+            let Suite { files, verdicts } =
+                if tests.is_empty() { Suite::default() } else { self.project.emit(scope.catalog, &tests)? };
             (outcome.files, outcome.tests) = (files, Vec::new());
             let mut lost = Vec::new();
             for (chosen, verdict) in std::mem::take(&mut selection.chosen).into_iter().zip(verdicts) {
                 match verdict {
                     Verdict::Kept { file, name } => {
                         let function = scope.catalog[chosen.test.case.callable].function;
-                        let function = function.map_or_else(String::new, |function| scope.program[function].name.clone());
+                        let function = function
+                            .map_or_else(String::new, |function| scope.program[function].name.clone());
                         let report = TestReport { file, name, function, source: chosen.test.source };
                         outcome.tests.push((report, chosen.edges.keys().copied().collect()));
                         selection.chosen.push(chosen);
@@ -121,7 +145,9 @@ impl Job<'_> {
                 }
             }
             let is_goal = |edge: &Edge| self.goals.iter().any(|goal| goal.contains(edge));
-            let can_be_regained = |edge: &Edge| selection.standing(*edge).is_none() && !explorer.archive.of(*edge).is_empty() && is_goal(edge);
+            let can_be_regained = |edge: &Edge| {
+                selection.standing(*edge).is_none() && !explorer.archive.of(*edge).is_empty() && is_goal(edge)
+            };
             if retries_left == 0 || !lost.iter().any(can_be_regained) {
                 break;
             }

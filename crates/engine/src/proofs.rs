@@ -16,8 +16,15 @@ pub struct Proofs {
 
 impl Proofs {
     /// Tries the open edges of each function that has not been tried yet.
-    pub fn extend(&mut self, analysis: &Analysis, program: &Program, functions: Vec<FunctionId>, is_open: &(dyn Fn(Edge) -> bool + Sync)) {
-        let functions: Vec<FunctionId> = functions.into_iter().filter(|function| self.tried.insert(*function)).collect();
+    pub fn extend(
+        &mut self,
+        analysis: &Analysis,
+        program: &Program,
+        functions: Vec<FunctionId>,
+        is_open: &(dyn Fn(Edge) -> bool + Sync),
+    ) {
+        let functions: Vec<FunctionId> =
+            functions.into_iter().filter(|function| self.tried.insert(*function)).collect();
         let prove = |function| Ok((function, symbolic::prove(program, function, is_open)));
         for (function, proof) in analysis.each(functions, prove).into_iter().flatten() {
             self.edges.extend(proof.edges);
@@ -39,8 +46,15 @@ impl Proofs {
     pub fn lines(&self, program: &Program, file: FileId) -> Vec<u32> {
         let mut first: BTreeMap<u32, (Span, FunctionId)> = BTreeMap::new();
         for (span, function, ..) in statements(program, file) {
-            first.entry(span.line).and_modify(|known| *known = (span, function).min(*known)).or_insert((span, function));
+            first
+                .entry(span.line)
+                .and_modify(|known| *known = (span, function).min(*known))
+                .or_insert((span, function));
         }
-        first.into_iter().filter(|(_, (span, function))| self.covers(*function, *span)).map(|(line, _)| line).collect()
+        first
+            .into_iter()
+            .filter(|(_, (span, function))| self.covers(*function, *span))
+            .map(|(line, _)| line)
+            .collect()
     }
 }

@@ -23,12 +23,18 @@ impl CallGraph {
             Op::Closure(function, ..) => vec![*function],
             Op::Call(call) | Op::Defer(call) => match &call.callee {
                 Callee::Function(function, _) => vec![*function],
-                Callee::Method(_, name) => methods.get(&**name).filter(|all| all.len() <= MOST_NAMESAKES).cloned().unwrap_or_default(),
+                Callee::Method(_, name) => methods
+                    .get(&**name)
+                    .filter(|all| all.len() <= MOST_NAMESAKES)
+                    .cloned()
+                    .unwrap_or_default(),
                 _ => Vec::new(),
             },
             _ => Vec::new(),
         };
-        let callees = |function: &Function| function.instructions().flat_map(|instruction| callees_of(&instruction.op)).collect();
+        let callees = |function: &Function| {
+            function.instructions().flat_map(|instruction| callees_of(&instruction.op)).collect()
+        };
         let mut edges = vec![Vec::new(); program.functions.len()];
         for (id, site) in (0..).map(SiteId).zip(&program.sites) {
             edges[site.function.index()].extend(site.edges(id));
@@ -57,7 +63,9 @@ pub fn guards(function: &Function, block: BlockId, instruction: usize) -> Vec<Ed
     let cfg = Cfg::new(function);
     let (mut guards, mut seen, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![(block, instruction)]);
     while let Some((block, end)) = pending.pop() {
-        let mark = |instruction: &ir::Instruction| if let Op::Mark(site) = instruction.op { Some(site) } else { None };
+        let mark = |instruction: &ir::Instruction| {
+            if let Op::Mark(site) = instruction.op { Some(site) } else { None }
+        };
         if let Some(site) = function[block].instructions[..end].iter().rev().find_map(mark) {
             guards.insert(Edge::new(site, true));
             continue;
@@ -66,7 +74,9 @@ pub fn guards(function: &Function, block: BlockId, instruction: usize) -> Vec<Ed
             match function[before].terminator {
                 Terminator::Branch { site: Some(site), then, otherwise, .. } => {
                     let ways = [(then, true), (otherwise, false)].into_iter();
-                    guards.extend(ways.filter(|(next, _)| *next == block).map(|(_, taken)| Edge::new(site, taken)));
+                    guards.extend(
+                        ways.filter(|(next, _)| *next == block).map(|(_, taken)| Edge::new(site, taken)),
+                    );
                 }
                 _ if seen.insert(before) => pending.push((before, function[before].instructions.len())),
                 _ => {}
@@ -80,8 +90,16 @@ pub fn guards(function: &Function, block: BlockId, instruction: usize) -> Vec<Ed
 pub fn guards_of_site(program: &Program, site: SiteId) -> Vec<Edge> {
     let function = &program[program[site].function];
     let position = |id: BlockId| match function[id].terminator {
-        Terminator::Branch { site: Some(own), .. } if own == site => Some((id, function[id].instructions.len())),
-        _ => Some((id, function[id].instructions.iter().position(|it| matches!(it.op, Op::Mark(own) if own == site))?)),
+        Terminator::Branch { site: Some(own), .. } if own == site => {
+            Some((id, function[id].instructions.len()))
+        }
+        _ => Some((
+            id,
+            function[id].instructions.iter().position(|it| matches!(it.op, Op::Mark(own) if own == site))?,
+        )),
     };
-    function.block_ids().find_map(position).map_or(Vec::new(), |(block, instruction)| guards(function, block, instruction))
+    function
+        .block_ids()
+        .find_map(position)
+        .map_or(Vec::new(), |(block, instruction)| guards(function, block, instruction))
 }

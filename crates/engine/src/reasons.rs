@@ -25,7 +25,10 @@ fn inherited(explorer: &Explorer, edge: Edge, depth: u32) -> Option<Reason> {
         });
     }
     if site.kind == SiteKind::Entry {
-        let uncallable = catalog.uncallable.get(&function).map(|why| Reason::NoSeam(format!("{}: {why}", program[function].name)));
+        let uncallable = catalog
+            .uncallable
+            .get(&function)
+            .map(|why| Reason::NoSeam(format!("{}: {why}", program[function].name)));
         return uncallable.or_else(|| unbuildable(explorer, edge));
     }
     if site.kind == SiteKind::Condition && explorer.has_run(edge.opposite()) {
@@ -45,11 +48,16 @@ fn unbuildable(explorer: &Explorer, edge: Edge) -> Option<Reason> {
     let has_no_values = |ty: &ir::TypeId| {
         let sources = explorer.workshop.makers.of(*ty);
         let inner = if let Kind::Pointer(inner) = program.types.kind(*ty) { *inner } else { *ty };
-        let has_literals = scope.catalog.recipes.get(&inner).is_some_and(|recipe| match program.types.kind(inner) {
-            Kind::Struct(fields) => fields.is_empty() || !recipe.fields.is_empty(),
-            Kind::Interface => recipe.fakeable || !recipe.implementations.is_empty() || program.types[inner].role.is_some(),
-            _ => true,
-        });
+        let has_literals =
+            scope.catalog.recipes.get(&inner).is_some_and(|recipe| match program.types.kind(inner) {
+                Kind::Struct(fields) => fields.is_empty() || !recipe.fields.is_empty(),
+                Kind::Interface => {
+                    recipe.fakeable
+                        || !recipe.implementations.is_empty()
+                        || program.types[inner].role.is_some()
+                }
+                _ => true,
+            });
         !has_literals && sources.constructors.is_empty() && sources.globals.is_empty()
     };
     let ty = callable.params.iter().map(|param| param.ty).find(has_no_values)?;

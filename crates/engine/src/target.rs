@@ -22,12 +22,17 @@ pub struct Aim {
 }
 
 /// Every statement of a file, with its function, block and position.
-pub fn statements(program: &Program, file: FileId) -> impl Iterator<Item = (Span, FunctionId, BlockId, usize)> {
+pub fn statements(
+    program: &Program,
+    file: FileId,
+) -> impl Iterator<Item = (Span, FunctionId, BlockId, usize)> {
     let functions = program.function_ids().filter(move |id| program[*id].file == file);
     functions.flat_map(move |id| {
         program[id].block_ids().flat_map(move |block| {
             let instructions = program[id][block].instructions.iter().enumerate();
-            instructions.filter(|(_, it)| matches!(it.op, Op::Statement)).map(move |(at, it)| (it.span, id, block, at))
+            instructions
+                .filter(|(_, it)| matches!(it.op, Op::Statement))
+                .map(move |(at, it)| (it.span, id, block, at))
         })
     })
 }
@@ -45,18 +50,30 @@ impl Aim {
         let aim = |function, statement, edges| Self { target: target.clone(), function, statement, edges };
         let on_line = || statements(program, file).filter(|(span, ..)| span.line == *line);
         if let Some((span, function, ..)) = on_line().min() {
-            let copies = on_line().filter(|(other, owner, ..)| (other.start, *owner) == (span.start, function));
-            return Ok(aim(function, Some(span), copies.flat_map(|(_, _, block, at)| guards(&program[function], block, at)).collect()));
+            let copies =
+                on_line().filter(|(other, owner, ..)| (other.start, *owner) == (span.start, function));
+            return Ok(aim(
+                function,
+                Some(span),
+                copies.flat_map(|(_, _, block, at)| guards(&program[function], block, at)).collect(),
+            ));
         }
         // The head of a function or clause, or a later line of a long condition.
-        let sites = (0..).map(SiteId).zip(&program.sites).filter(|(_, site)| program[site.function].file == file);
-        if let Some((id, site)) = sites.filter(|(_, site)| site.span.line == *line).min_by_key(|(_, site)| site.span.start) {
+        let sites =
+            (0..).map(SiteId).zip(&program.sites).filter(|(_, site)| program[site.function].file == file);
+        if let Some((id, site)) =
+            sites.filter(|(_, site)| site.span.line == *line).min_by_key(|(_, site)| site.span.start)
+        {
             return Ok(aim(site.function, None, vec![Edge::new(id, true)]));
         }
-        let next = statements(program, file).map(|(span, ..)| span.line).min_by_key(|other| (other < line, other.abs_diff(*line)));
+        let next = statements(program, file)
+            .map(|(span, ..)| span.line)
+            .min_by_key(|other| (other < line, other.abs_diff(*line)));
         Err(Error::input(
             format!("{path}:{line} has no code to reach"),
-            next.map_or("aim at a file that has functions".to_owned(), |next| format!("aim at the first line of a statement, such as {path}:{next}")),
+            next.map_or("aim at a file that has functions".to_owned(), |next| {
+                format!("aim at the first line of a statement, such as {path}:{next}")
+            }),
         ))
     }
 }

@@ -55,15 +55,24 @@ impl Analysis {
     /// A generator that depends only on the run's seed and on `name`.
     pub fn random(&self, name: &str) -> ChaCha8Rng {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(name.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte)));
+        random.set_stream(
+            name.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte)),
+        );
         random
     }
 
     /// Works on the items in parallel, each with a solver of its own, and keeps their order.
-    pub fn each<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> Result<R> + Sync) -> Vec<Result<R>> {
+    pub fn each<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> Result<R> + Sync,
+    ) -> Vec<Result<R>> {
         let isolated = |item| {
             let (result, usage) = symbolic::with_fresh_context(|| work(item)).map_err(|panic| {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
                 Error::internal("a fault in Pathsmith", message.unwrap_or("a thread panicked"))
             })?;
             self.solver_queries.fetch_add(usage.queries, Ordering::Relaxed);

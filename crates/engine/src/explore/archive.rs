@@ -92,7 +92,10 @@ impl Archive {
             if list.iter().any(|known| known.lead.case == candidate.lead.case) {
                 continue;
             }
-            list.insert(list.partition_point(|known| known.rank(*edge) <= candidate.rank(*edge)), candidate.clone());
+            list.insert(
+                list.partition_point(|known| known.rank(*edge) <= candidate.rank(*edge)),
+                candidate.clone(),
+            );
             let mut siblings = 0;
             list.retain(|known| {
                 let is_sibling = known.lead.case.callable == candidate.lead.case.callable;
@@ -113,6 +116,11 @@ impl Archive {
     /// Each candidate once, in a repeatable order.
     pub fn candidates(&self) -> Vec<Arc<Candidate>> {
         let mut seen = rustc_hash::FxHashSet::default();
-        self.by_edge.values().flatten().filter(|candidate| seen.insert(Arc::as_ptr(candidate))).cloned().collect()
+        self.by_edge
+            .values()
+            .flatten()
+            .filter(|candidate| seen.insert(Arc::as_ptr(candidate)))
+            .cloned()
+            .collect()
     }
 }

@@ -27,9 +27,11 @@ impl Mishap {
             _ => return,
         };
         let is_sudden = matches!(kind, FindingKind::Panic | FindingKind::Exit);
-        let edge = if is_sudden { run.trace.last() } else { run.trace.get(run.call_start) }.map(|step| step.edge);
+        let edge =
+            if is_sudden { run.trace.last() } else { run.trace.get(run.call_start) }.map(|step| step.edge);
         let cost = inputs::cost(workshop.scope, case);
-        let is_beaten = known.iter().any(|other| (other.kind, other.edge) == (kind, edge) && other.cost <= cost);
+        let is_beaten =
+            known.iter().any(|other| (other.kind, other.edge) == (kind, edge) && other.cost <= cost);
         if !is_beaten && inputs::is_plausible(workshop.scope, &workshop.makers, case) {
             Self::merge(known, Self { kind, edge, cost, case: case.clone(), run: run.clone() });
         }
@@ -58,7 +60,9 @@ impl Mishap {
         let (scope, program) = (workshop.scope, workshop.scope.program);
         let focal = scope.catalog[self.case.callable].function?;
         let is_panic = self.kind == FindingKind::Panic;
-        let fault = is_panic.then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run).fault).flatten();
+        let fault = is_panic
+            .then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run).fault)
+            .flatten();
         let last_site = self.edge.map(|edge| (program[edge.site()].function, program[edge.site()].span));
         let (function, span) = fault.or(last_site).unwrap_or((focal, program[focal].span));
         let message = match &self.run.end {

@@ -53,8 +53,12 @@ pub struct Explorer<'a> {
 impl<'a> Explorer<'a> {
     pub fn new(workshop: &'a Workshop<'a>, goals: Vec<Goal>, hurried: bool, recorded: Vec<Case>) -> Self {
         let catalog = workshop.scope.catalog;
-        let focal = catalog.callable_ids().filter(|id| catalog[*id].focal).filter_map(|id| Some((id, catalog[id].function?)));
-        let mut subjects: Vec<Subject> = focal.map(|(callable, function)| Subject::new(workshop, callable, function)).collect();
+        let focal = catalog
+            .callable_ids()
+            .filter(|id| catalog[*id].focal)
+            .filter_map(|id| Some((id, catalog[id].function?)));
+        let mut subjects: Vec<Subject> =
+            focal.map(|(callable, function)| Subject::new(workshop, callable, function)).collect();
         for case in recorded {
             if let Some(subject) = subjects.iter_mut().find(|subject| subject.callable == case.callable) {
                 subject.recorded.push(case);
@@ -80,12 +84,22 @@ impl<'a> Explorer<'a> {
     pub fn round(&mut self, deadline: Instant) -> Result<bool> {
         let mut subjects = std::mem::take(&mut self.subjects);
         let assignments = self.assign(&subjects);
-        let turns: Vec<_> = subjects.iter_mut().zip(assignments).filter_map(|(subject, owned)| Some((subject, owned?))).collect();
+        let turns: Vec<_> = subjects
+            .iter_mut()
+            .zip(assignments)
+            .filter_map(|(subject, owned)| Some((subject, owned?)))
+            .collect();
         let functions: Vec<FunctionId> = turns.iter().map(|(subject, _)| subject.function).collect();
         let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| {
-            if Instant::now() >= deadline { Ok(Gains::default()) } else { turn::take_turn(self, subject, owned, deadline) }
+            if Instant::now() >= deadline {
+                Ok(Gains::default())
+            } else {
+                turn::take_turn(self, subject, owned, deadline)
+            }
         });
-        let all_failed = !outcomes.is_empty() && outcomes.iter().all(Result::is_err) && self.archive.candidates().is_empty();
+        let all_failed = !outcomes.is_empty()
+            && outcomes.iter().all(Result::is_err)
+            && self.archive.candidates().is_empty();
         for (function, outcome) in functions.iter().zip(outcomes) {
             match outcome {
                 Ok(gains) => self.merge(gains),
@@ -104,7 +118,8 @@ impl<'a> Explorer<'a> {
 
     /// For each function that takes a turn, the open edges that it should work hardest on.
     fn assign(&self, subjects: &[Subject]) -> Vec<Option<BTreeSet<Edge>>> {
-        let is_unmet = |goal: &&Goal| !self.hurried || goal.iter().all(|edge| self.archive.of(*edge).is_empty());
+        let is_unmet =
+            |goal: &&Goal| !self.hurried || goal.iter().all(|edge| self.archive.of(*edge).is_empty());
         let wanted: BTreeSet<Edge> = self.goals.iter().filter(is_unmet).flatten().copied().collect();
         let mut owned = vec![BTreeSet::new(); subjects.len()];
         let mut callers: BTreeMap<Edge, Vec<(f64, usize, usize)>> = BTreeMap::new();
@@ -138,7 +153,9 @@ impl<'a> Explorer<'a> {
         gains.mishaps.into_iter().for_each(|mishap| Mishap::merge(&mut self.mishaps, mishap));
         for (edge, reason) in gains.obstacles {
             // That an edge was taken and then went wrong says more than what blocked other runs.
-            if matches!(reason, Reason::Unsafe(_) | Reason::Crashes(_)) && !matches!(self.obstacles.get(&edge), Some(Reason::Unsafe(_))) {
+            if matches!(reason, Reason::Unsafe(_) | Reason::Crashes(_))
+                && !matches!(self.obstacles.get(&edge), Some(Reason::Unsafe(_)))
+            {
                 self.obstacles.insert(edge, reason);
             } else {
                 self.obstacles.entry(edge).or_insert(reason);
@@ -177,7 +194,9 @@ impl<'a> Explorer<'a> {
 
     /// Gives the functions that reach these edges, which have lost their cases, a few more turns.
     pub fn reopen(&mut self, edges: &BTreeSet<Edge>) {
-        for subject in self.subjects.iter_mut().filter(|subject| subject.reach.iter().any(|edge| edges.contains(edge))) {
+        for subject in
+            self.subjects.iter_mut().filter(|subject| subject.reach.iter().any(|edge| edges.contains(edge)))
+        {
             subject.stalls = subject.stalls.min(1);
         }
     }
@@ -185,13 +204,21 @@ impl<'a> Explorer<'a> {
     /// Makes ordinary values for a function's cases.
     pub fn factory(&self, case: &Case) -> Option<Factory<'_>> {
         let subject = self.subjects.iter().find(|subject| subject.callable == case.callable)?;
-        Some(Factory::new(self.workshop.scope, &self.workshop.makers, &subject.words, &self.pool, subject.random.clone()))
+        Some(Factory::new(
+            self.workshop.scope,
+            &self.workshop.makers,
+            &subject.words,
+            &self.pool,
+            subject.random.clone(),
+        ))
     }
 
     /// Whether any run has taken the edge, even one that could not be a test.
     pub fn has_run(&self, edge: Edge) -> bool {
         let memories = self.subjects.iter().map(|subject| &subject.memory);
-        memories.into_iter().any(|memory| memory.counts.contains_key(&edge) || memory.failed_counts.contains_key(&edge))
+        memories
+            .into_iter()
+            .any(|memory| memory.counts.contains_key(&edge) || memory.failed_counts.contains_key(&edge))
     }
 
     /// Every case that did something new in a call of the function.

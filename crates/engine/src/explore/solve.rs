@@ -33,7 +33,9 @@ fn reason(program: &Program, cause: Cause) -> Reason {
     match cause {
         Cause::Call(name) | Cause::Construct(name) => Reason::UnmodelledCall(name.to_owned()),
         Cause::Varies(name) => Reason::NoSeam(name.to_owned()),
-        Cause::Global(global) => Reason::NoSeam(format!("{}.{}", program[global].package, program[global].name)),
+        Cause::Global(global) => {
+            Reason::NoSeam(format!("{}.{}", program[global].package, program[global].name))
+        }
     }
 }
 
@@ -62,7 +64,9 @@ impl Turn<'_, '_> {
         }
         let decisions = execution.decisions.clone();
         self.memory.choices.extend(decisions.iter().map(|decision| choice(decision, false)));
-        let last_miss = run.trace.iter().rposition(|step| self.owned.contains(&step.edge.opposite()) && self.open.contains(&step.edge.opposite()));
+        let last_miss = run.trace.iter().rposition(|step| {
+            self.owned.contains(&step.edge.opposite()) && self.open.contains(&step.edge.opposite())
+        });
         let mut solver = Solver::new(execution);
         let mut passes: FxHashMap<Choice, (usize, usize)> = FxHashMap::default();
         decisions.iter().for_each(|decision| passes.entry(choice(decision, true)).or_default().1 += 1);
@@ -80,16 +84,25 @@ impl Turn<'_, '_> {
         plans.sort_by_key(|(index, _)| !self.is_aimed(&decisions[*index]));
         for (index, path) in plans {
             let decision = &decisions[index];
-            let is_spent = *work + Usage::current().work > allowance * if self.is_aimed(decision) { 4 } else { 1 };
+            let is_spent =
+                *work + Usage::current().work > allowance * if self.is_aimed(decision) { 4 } else { 1 };
             let leads_to_miss = last_miss.is_some_and(|miss| decision.step <= miss + 1);
-            let Some(effort) = self.effort(decision, leads_to_miss).filter(|_| !is_spent && !self.is_over()) else { continue };
-            if !self.is_aimed(decision) && solver.is_global(index) && !leads_to_miss || !self.memory.flipped.insert(path ^ effort as u64) {
+            let Some(effort) = self.effort(decision, leads_to_miss).filter(|_| !is_spent && !self.is_over())
+            else {
+                continue;
+            };
+            if !self.is_aimed(decision) && solver.is_global(index) && !leads_to_miss
+                || !self.memory.flipped.insert(path ^ effort as u64)
+            {
                 continue;
             }
-            *self.memory.attempts.entry(choice(decision, true)).or_default() += u32::from(effort > Effort::Quick || !self.is_aimed(decision));
+            *self.memory.attempts.entry(choice(decision, true)).or_default() +=
+                u32::from(effort > Effort::Quick || !self.is_aimed(decision));
             *work += FLIP_COST;
             self.factory.daring = 0.0;
-            if let Flip::Proposed(mut case) = solver.flip(index, effort, &mut |ty, name| self.factory.present(ty, name)) {
+            if let Flip::Proposed(mut case) =
+                solver.flip(index, effort, &mut |ty, name| self.factory.present(ty, name))
+            {
                 self.factory.mend(&mut case);
                 self.attempt(vec![Lead { case, source: Source::Solver, recorded: lead.recorded }])?;
             }
@@ -113,21 +126,30 @@ impl Turn<'_, '_> {
         let within = |most: u32, effort| (attempts < most * (1 + self.stalls)).then_some(effort);
         let is_stuck = self.stalls > 0 && !self.owned.is_empty();
         match decision.kind {
-            DecisionKind::Branch { other: Some(edge), .. } if self.open.contains(&edge) => match self.owned.contains(&edge) {
-                true => within(6, if attempts % 3 == 2 { Effort::Insistent } else { Effort::Full }).or(Some(Effort::Quick)),
-                false => Some(Effort::Quick),
-            },
+            DecisionKind::Branch { other: Some(edge), .. } if self.open.contains(&edge) => {
+                match self.owned.contains(&edge) {
+                    true => within(6, if attempts % 3 == 2 { Effort::Insistent } else { Effort::Full })
+                        .or(Some(Effort::Quick)),
+                    false => Some(Effort::Quick),
+                }
+            }
             DecisionKind::Check { passed: false, .. } => within(3, Effort::Insistent),
             // Failing a check finds bugs, and is the only way into code that recovers.
             DecisionKind::Check { fault, .. } if !self.memory.choices.contains(&wanted) => {
                 let is_about_nil = matches!(fault, Fault::NilPointer | Fault::NilMap);
-                (attempts < 1 + self.stalls.min(1)).then_some(if is_stuck && !is_about_nil { Effort::Full } else { Effort::Quick })
+                (attempts < 1 + self.stalls.min(1)).then_some(if is_stuck && !is_about_nil {
+                    Effort::Full
+                } else {
+                    Effort::Quick
+                })
             }
             DecisionKind::Check { .. } => None,
             DecisionKind::Branch { .. } if !self.memory.choices.contains(&wanted) => {
                 within(2, if is_stuck { Effort::Full } else { Effort::Quick })
             }
-            _ if is_stuck && leads_to_miss => within(12, if self.stalls > 2 && attempts % 4 == 0 { Effort::Full } else { Effort::Quick }),
+            _ if is_stuck && leads_to_miss => {
+                within(12, if self.stalls > 2 && attempts % 4 == 0 { Effort::Full } else { Effort::Quick })
+            }
             _ => None,
         }
     }

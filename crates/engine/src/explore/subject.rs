@@ -64,13 +64,18 @@ impl Subject {
     pub fn new(workshop: &Workshop, callable: CallableId, function: FunctionId) -> Self {
         let (program, calls) = (workshop.scope.program, &workshop.analysis.calls);
         let functions = calls.reach(function);
-        let local = functions.iter().filter(|reached| program.package_of(**reached) == workshop.scope.catalog.package);
+        let local = functions
+            .iter()
+            .filter(|reached| program.package_of(**reached) == workshop.scope.catalog.package);
         Self {
             callable,
             function,
             reach: local.flat_map(|reached| calls.edges_of(*reached)).copied().collect(),
             words: Words::new(program, &functions),
-            random: workshop.analysis.random(&format!("{} {:?}", program[function].key, workshop.scope.catalog[callable].type_args)),
+            random: workshop.analysis.random(&format!(
+                "{} {:?}",
+                program[function].key, workshop.scope.catalog[callable].type_args
+            )),
             turns: 0,
             stalls: 0,
             hazards: 0,

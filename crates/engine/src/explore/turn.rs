@@ -58,7 +58,12 @@ pub struct Turn<'a, 'b> {
     counts: FxHashMap<Edge, u32>,
 }
 
-pub fn take_turn(explorer: &Explorer, subject: &mut Subject, owned: BTreeSet<Edge>, deadline: Instant) -> Result<Gains> {
+pub fn take_turn(
+    explorer: &Explorer,
+    subject: &mut Subject,
+    owned: BTreeSet<Edge>,
+    deadline: Instant,
+) -> Result<Gains> {
     let workshop = explorer.workshop;
     let open = explorer.open_edges(subject).collect();
     workshop.with_bench(|bench| {
@@ -66,7 +71,13 @@ pub fn take_turn(explorer: &Explorer, subject: &mut Subject, owned: BTreeSet<Edg
             workshop,
             explorer,
             bench,
-            factory: Factory::new(workshop.scope, &workshop.makers, &subject.words, &explorer.pool, subject.random.clone()),
+            factory: Factory::new(
+                workshop.scope,
+                &workshop.makers,
+                &subject.words,
+                &explorer.pool,
+                subject.random.clone(),
+            ),
             memory: &mut subject.memory,
             isolation: &mut subject.isolation,
             callable: subject.callable,
@@ -99,7 +110,9 @@ fn count_class(count: u32) -> u16 {
 
 impl Turn<'_, '_> {
     pub fn is_over(&self) -> bool {
-        self.open.is_empty() || Instant::now() >= self.deadline || self.explorer.is_met_by(&self.gains.archive)
+        self.open.is_empty()
+            || Instant::now() >= self.deadline
+            || self.explorer.is_met_by(&self.gains.archive)
     }
 
     fn start(&mut self, recorded: Vec<Case>) -> Result<()> {
@@ -126,9 +139,11 @@ impl Turn<'_, '_> {
             }
             lead.case.number_fakes();
         }
-        let (cases, origins): (Vec<Case>, Vec<_>) = leads.into_iter().map(|lead| (lead.case, (lead.source, lead.recorded))).unzip();
+        let (cases, origins): (Vec<Case>, Vec<_>) =
+            leads.into_iter().map(|lead| (lead.case, (lead.source, lead.recorded))).unzip();
         let runs = self.bench.run(&cases, Depth::Trace)?;
-        let leads = cases.into_iter().zip(origins).map(|(case, (source, recorded))| Lead { case, source, recorded });
+        let leads =
+            cases.into_iter().zip(origins).map(|(case, (source, recorded))| Lead { case, source, recorded });
         Ok(leads.zip(&runs).map(|(lead, run)| self.learn(lead, run)).collect())
     }
 
@@ -161,7 +176,9 @@ impl Turn<'_, '_> {
         if is_new {
             let parent = self.parent(&lead, run);
             match self.memory.parents.len() {
-                MOST_PARENTS => self.memory.parents[self.factory.random.random_range(0..MOST_PARENTS)] = parent,
+                MOST_PARENTS => {
+                    self.memory.parents[self.factory.random.random_range(0..MOST_PARENTS)] = parent
+                }
                 _ => self.memory.parents.push(parent),
             }
         }
@@ -182,18 +199,25 @@ impl Turn<'_, '_> {
     fn consider(&mut self, lead: &Lead, run: &Observation) {
         let scope = self.workshop.scope;
         // A recorded case beats any invented one.
-        let cost = inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + if lead.recorded { 0 } else { 1000 };
+        let cost =
+            inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + if lead.recorded { 0 } else { 1000 };
         let is_better = |edge: &Edge| {
             let rank = Some((standing(scope, &lead.case, &run.end, *edge, true), cost));
             let known = [self.explorer.archive.best(*edge), self.gains.archive.best(*edge)];
             self.explorer.is_local(*edge) && known.into_iter().all(|known| known.is_none() || rank < known)
         };
         let setup = run.trace[..run.call_start.min(run.trace.len())].iter().map(|step| step.edge);
-        let is_uncovered = |edge: Edge| self.explorer.is_local(edge) && self.explorer.archive.best(edge).or(self.gains.archive.best(edge)).is_none();
-        if !self.counts.keys().any(is_better) && !setup.into_iter().any(is_uncovered) || self.explorer.banned.contains(&lead.case) {
+        let is_uncovered = |edge: Edge| {
+            self.explorer.is_local(edge)
+                && self.explorer.archive.best(edge).or(self.gains.archive.best(edge)).is_none()
+        };
+        if !self.counts.keys().any(is_better) && !setup.into_iter().any(is_uncovered)
+            || self.explorer.banned.contains(&lead.case)
+        {
             return;
         }
-        let candidate = Arc::new(Candidate { lead: lead.clone(), edges: standings(scope, &lead.case, run), cost });
+        let candidate =
+            Arc::new(Candidate { lead: lead.clone(), edges: standings(scope, &lead.case, run), cost });
         self.gains.archive.offer(&candidate);
         for (edge, _) in candidate.edges.iter().filter(|(_, standing)| standing.route != Route::Setup) {
             self.gains.gained |= self.open.remove(edge);
@@ -231,9 +255,13 @@ impl Turn<'_, '_> {
             let best = self.memory.nearest.get(&missed).map_or(f64::INFINITY, |(best, _)| *best);
             is_nearer |= distance < best;
             // Drifting among equally near cases gets the search off a plateau.
-            if distance < best || distance == best && run.end.is_testable() && self.factory.random.random_ratio(1, 16) {
+            if distance < best
+                || distance == best && run.end.is_testable() && self.factory.random.random_ratio(1, 16)
+            {
                 let mut parent = self.parent(lead, run);
-                parent.hints.extend(std::iter::repeat_n(step.operands.clone(), 1 + parent.hints.len() / 2).flatten());
+                parent
+                    .hints
+                    .extend(std::iter::repeat_n(step.operands.clone(), 1 + parent.hints.len() / 2).flatten());
                 self.memory.nearest.insert(missed, (distance, parent));
             }
         }
@@ -247,7 +275,9 @@ impl Turn<'_, '_> {
         let is_unseen = |step: &&api::Step| !self.memory.counts.contains_key(&step.edge.opposite());
         let (unseen, seen): (Vec<_>, Vec<_>) = run.trace.iter().rev().take(200).partition(is_unseen);
         let mut hints = Vec::new();
-        for operands in unseen.into_iter().chain(seen.into_iter().take(4)).filter_map(|step| step.operands.as_ref()) {
+        for operands in
+            unseen.into_iter().chain(seen.into_iter().take(4)).filter_map(|step| step.operands.as_ref())
+        {
             if hints.len() < MOST_HINTS && !hints.contains(operands) {
                 hints.push(operands.clone());
             }
@@ -257,7 +287,8 @@ impl Turn<'_, '_> {
 
     /// Offers the other functions what this turn's best cases took and gave.
     fn harvest(&mut self) -> Result<()> {
-        let cases: Vec<Case> = self.gains.archive.candidates().iter().map(|found| found.lead.case.clone()).collect();
+        let cases: Vec<Case> =
+            self.gains.archive.candidates().iter().map(|found| found.lead.case.clone()).collect();
         for (case, run) in cases.iter().zip(self.bench.run(&cases, Depth::Full)?) {
             if let (End::Returned, Some(effects)) = (run.end, run.effects) {
                 self.gains.values.extend(Pool::harvest(self.workshop.scope, case, &effects));

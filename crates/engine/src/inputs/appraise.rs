@@ -10,7 +10,8 @@ const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 
 /// Lower is better: short, printable, and built through the public interface.
 pub fn cost(scope: Scope, case: &Case) -> u32 {
-    let globals = case.globals.iter().map(|(global, value)| 25 + value_cost(scope, value, scope.program[*global].ty));
+    let globals =
+        case.globals.iter().map(|(global, value)| 25 + value_cost(scope, value, scope.program[*global].ty));
     let args = case.args.iter().zip(&scope.catalog[case.callable].params).map(|(value, param)| {
         let is_missing = *value == Value::Zero && is_needed(scope.program.types.kind(param.ty));
         12 * u32::from(is_missing) + value_cost(scope, value, param.ty)
@@ -27,11 +28,18 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
     let own = match value {
         Value::Zero => return 1,
         Value::Int(number) => 1 + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3),
-        Value::Float(number) => 1 + (number.get().to_bits().trailing_zeros() < 30) as u32 + 3 * u32::from(number.get().abs() > 1e9),
-        Value::Text(text) => 1 + text.len() as u32 / 12 + 3 * text.iter().filter(|byte| !(b' '..=b'~').contains(byte)).count() as u32,
+        Value::Float(number) => {
+            1 + (number.get().to_bits().trailing_zeros() < 30) as u32
+                + 3 * u32::from(number.get().abs() > 1e9)
+        }
+        Value::Text(text) => {
+            1 + text.len() as u32 / 12
+                + 3 * text.iter().filter(|byte| !(b' '..=b'~').contains(byte)).count() as u32
+        }
         Value::Struct(fields) => {
             let declared = scope.program.types.fields(ty);
-            let is_private = |index: &&u32| declared.get(**index as usize).is_some_and(|field| field.private_to.is_some());
+            let is_private =
+                |index: &&u32| declared.get(**index as usize).is_some_and(|field| field.private_to.is_some());
             let has_private = declared.iter().any(|field| field.private_to.is_some());
             1 + 8 * u32::from(has_private) + 10 * fields.keys().filter(is_private).count() as u32
         }
@@ -44,7 +52,10 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         return own;
     }
     let parts = scope.children(value, ty, "").into_iter().map(|(part, ty, _)| (value.part(&part), ty));
-    own + parts.filter(|(part, _)| **part != Value::Zero).map(|(part, ty)| value_cost(scope, part, ty)).sum::<u32>()
+    own + parts
+        .filter(|(part, _)| **part != Value::Zero)
+        .map(|(part, ty)| value_cost(scope, part, ty))
+        .sum::<u32>()
 }
 
 /// Whether a crash on this case would be the code's fault, and not the caller's.
@@ -63,12 +74,17 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
             (Value::Zero | Value::Struct(_), Kind::Struct(fields)) => {
                 let has_constructor = |ty| !makers.of(ty).constructors.is_empty();
                 let pointers = types.iter().filter(|(_, ty)| ty.kind == Kind::Pointer(slot.ty));
-                let is_constructed = has_constructor(slot.ty) || pointers.map(|(id, _)| id).any(has_constructor);
+                let is_constructed =
+                    has_constructor(slot.ty) || pointers.map(|(id, _)| id).any(has_constructor);
                 let mut private = (0..).zip(fields).filter(|(_, field)| field.private_to.is_some());
-                private.all(|(index, _)| !is_constructed && *case.at(&slot.place).part(&Part::Field(index)) == Value::Zero)
+                private.all(|(index, _)| {
+                    !is_constructed && *case.at(&slot.place).part(&Part::Field(index)) == Value::Zero
+                })
             }
             (Value::Zero, kind) => !is_needed(kind),
-            (Value::Int(number), _) => number.unsigned_abs() <= LARGEST_PLAUSIBLE || types[slot.ty].role.is_some(),
+            (Value::Int(number), _) => {
+                number.unsigned_abs() <= LARGEST_PLAUSIBLE || types[slot.ty].role.is_some()
+            }
             (Value::Float(number), _) => number.get().abs() <= LARGEST_PLAUSIBLE as f64,
             (Value::Call(call), _) => is_public(call),
             (Value::Prepared(_, calls), _) => calls.iter().all(is_public),

@@ -50,15 +50,25 @@ impl Makers {
         let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { *pointee } else { ty };
         let is_declared = |ty| types[pointee(ty)].name.as_ref().is_some_and(|name| !name.package.is_empty());
         let mut ids: Vec<CallableId> = scope.catalog.callable_ids().collect();
-        ids.sort_by_key(|id| (!scope.catalog[*id].public, !scope.catalog[*id].name.to_lowercase().starts_with("new")));
+        ids.sort_by_key(|id| {
+            (!scope.catalog[*id].public, !scope.catalog[*id].name.to_lowercase().starts_with("new"))
+        });
         for id in ids {
             let callable = &scope.catalog[id];
             if let Some(made) = product(scope, callable).filter(|made| is_declared(*made)) {
                 let needs_one = callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
                 let sources = makers.of_mut(made);
-                if callable.is_method || needs_one { &mut sources.producers } else { &mut sources.constructors }.push(id);
+                if callable.is_method || needs_one {
+                    &mut sources.producers
+                } else {
+                    &mut sources.constructors
+                }
+                .push(id);
             }
-            let Some(receiver) = callable.params.first().filter(|_| callable.is_method).map(|param| param.ty) else { continue };
+            let Some(receiver) = callable.params.first().filter(|_| callable.is_method).map(|param| param.ty)
+            else {
+                continue;
+            };
             if matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_)) {
                 makers.of_mut(receiver).mutators.push(id);
                 if pointee(receiver) != receiver {

@@ -16,7 +16,8 @@ impl Factory<'_> {
     /// `slots` are the parent's, and `hints` are comparisons of its run that went the wrong way.
     pub fn mutate(&mut self, parent: &Case, slots: &[Slot], hints: &[Operands]) -> Case {
         let mut case = parent.clone();
-        let steered = self.chance(0.3) && self.pick(hints).is_some_and(|hint| self.steer(&mut case, slots, hint));
+        let steered =
+            self.chance(0.3) && self.pick(hints).is_some_and(|hint| self.steer(&mut case, slots, hint));
         if !steered {
             self.change(&mut case, slots, hints);
             while self.chance(0.25) {
@@ -57,25 +58,33 @@ impl Factory<'_> {
         let slot = if other.place.parts.len() < one.place.parts.len() { other } else { one };
         let old = case.at(&slot.place).clone();
         let is_receiver_to_prepare = slot.place.parts.last() == Some(&Part::Inner) && {
-            let outer = api::Place { root: slot.place.root, parts: slot.place.parts[..slot.place.parts.len() - 1].to_vec() };
+            let outer = api::Place {
+                root: slot.place.root,
+                parts: slot.place.parts[..slot.place.parts.len() - 1].to_vec(),
+            };
             matches!(case.at(&outer), Value::Prepared(..))
         };
         let new = match self.random.random_range(0..100) {
             _ if slots.len() > MOST_SLOTS => Value::Zero,
             0..=3 if !is_receiver_to_prepare => Value::Zero,
             4..=11 => self.twin(case, slots, slot).unwrap_or_else(|| self.present(slot.ty, slot.name)),
-            12..=17 => self.pick(self.pool.of(slot.ty)).cloned().unwrap_or_else(|| self.present(slot.ty, slot.name)),
+            12..=17 => {
+                self.pick(self.pool.of(slot.ty)).cloned().unwrap_or_else(|| self.present(slot.ty, slot.name))
+            }
             18..=29 => self.present(slot.ty, slot.name),
             _ => self.vary(old, slot, hints),
         };
-        let needs_literal = !self.scope.is_writable(slot.ty) && new == Value::Zero && !slot.place.parts.is_empty();
+        let needs_literal =
+            !self.scope.is_writable(slot.ty) && new == Value::Zero && !slot.place.parts.is_empty();
         if !(needs_literal || is_receiver_to_prepare && matches!(new, Value::Prepared(..))) {
             case.set(&slot.place, new);
         }
     }
 
     fn set_global(&mut self, case: &mut Case) -> bool {
-        let Some(global) = self.pick(&self.words.globals).filter(|global| self.scope.catalog.is_settable(**global)) else {
+        let Some(global) =
+            self.pick(&self.words.globals).filter(|global| self.scope.catalog.is_settable(**global))
+        else {
             return false;
         };
         let declared = &self.scope.program[*global];
@@ -85,12 +94,20 @@ impl Factory<'_> {
 
     /// A copy of another value of the type, or the very same argument.
     fn twin(&mut self, case: &Case, slots: &[Slot], slot: &Slot) -> Option<Value> {
-        let others: Vec<&Slot> = slots.iter().filter(|other| other.ty == slot.ty && other.place != slot.place).collect();
+        let others: Vec<&Slot> =
+            slots.iter().filter(|other| other.ty == slot.ty && other.place != slot.place).collect();
         let other = self.pick(&others)?;
-        let is_shared = matches!(self.scope.program.types.kind(slot.ty), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
+        let is_shared = matches!(
+            self.scope.program.types.kind(slot.ty),
+            Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_)
+        );
         match (other.place.root, slot.place.root) {
             (Root::Arg(earlier), Root::Arg(later))
-                if is_shared && earlier < later && other.place.parts.is_empty() && slot.place.parts.is_empty() && self.chance(0.5) =>
+                if is_shared
+                    && earlier < later
+                    && other.place.parts.is_empty()
+                    && slot.place.parts.is_empty()
+                    && self.chance(0.5) =>
             {
                 Some(Value::SameAs(earlier))
             }
@@ -121,7 +138,9 @@ impl Factory<'_> {
                 None => self.present(slot.ty, slot.name),
             },
             (old, _) if !self.scope.is_writable(slot.ty) => old,
-            (Value::List(items), Kind::Slice(element)) => Value::List(self.vary_list(items, *element, slot.name, hints)),
+            (Value::List(items), Kind::Slice(element)) => {
+                Value::List(self.vary_list(items, *element, slot.name, hints))
+            }
             (Value::Map(mut entries), Kind::Map(key, element)) => {
                 if self.chance(0.6) || entries.is_empty() {
                     entries.push((self.present(*key, "key"), self.value(*element, slot.name)));
@@ -132,7 +151,9 @@ impl Factory<'_> {
             }
             (Value::Fake(mut fake), _) if !fake.answers.is_empty() => {
                 let at = self.random.random_range(0..fake.answers.len());
-                if let Some(answers) = fake.answers.values_mut().nth(at).filter(|answers| answers.len() < MOST_CALLS) {
+                if let Some(answers) =
+                    fake.answers.values_mut().nth(at).filter(|answers| answers.len() < MOST_CALLS)
+                {
                     answers.extend(answers.last().cloned());
                 }
                 Value::Fake(fake)
@@ -144,7 +165,13 @@ impl Factory<'_> {
         }
     }
 
-    fn vary_list(&mut self, mut items: Vec<Value>, element: ir::TypeId, name: &str, hints: &[Operands]) -> Vec<Value> {
+    fn vary_list(
+        &mut self,
+        mut items: Vec<Value>,
+        element: ir::TypeId,
+        name: &str,
+        hints: &[Operands],
+    ) -> Vec<Value> {
         let at = self.random.random_range(0..=items.len());
         let model = self.pick(&items).cloned().unwrap_or_else(|| self.value(element, name));
         match self.random.random_range(0..9) {

@@ -13,13 +13,17 @@ const MOST_BYTES: usize = 400;
 /// The places where `part` occurs in `text`, ignoring case.
 fn occurrences(text: &[u8], part: &[u8]) -> Vec<Range<usize>> {
     let places = (0..=text.len()).map(|at| at..at + part.len());
-    places.filter(|place| text.get(place.clone()).is_some_and(|found| found.eq_ignore_ascii_case(part))).collect()
+    places
+        .filter(|place| text.get(place.clone()).is_some_and(|found| found.eq_ignore_ascii_case(part)))
+        .collect()
 }
 
 /// Runs of digits, runs of letters, and each other byte alone.
 fn tokens(text: &[u8]) -> Vec<Range<usize>> {
     let belong_together = |a: &u8, b: &u8| {
-        a.is_ascii_digit() && b.is_ascii_digit() || a.is_ascii_alphabetic() && b.is_ascii_alphabetic() || !a.is_ascii() && !b.is_ascii()
+        a.is_ascii_digit() && b.is_ascii_digit()
+            || a.is_ascii_alphabetic() && b.is_ascii_alphabetic()
+            || !a.is_ascii() && !b.is_ascii()
     };
     let mut end = 0;
     let place = |run: &[u8]| {
@@ -51,22 +55,32 @@ impl Factory<'_> {
                     1 => number.get() * 10_f64.powi(self.random.random_range(-3..=3)),
                     2 => number.get().round(),
                     3 => number.get() * self.random.random_range(0.5..2.0),
-                    _ => number.get() + self.random.random_range(-9..=9) as f64 * 10_f64.powi(self.random.random_range(-4..=2)),
+                    _ => {
+                        number.get()
+                            + self.random.random_range(-9..=9) as f64
+                                * 10_f64.powi(self.random.random_range(-4..=2))
+                    }
                 };
                 Value::float(if *bits == 32 { f64::from(number as f32) } else { number })
             }
             (Value::Time { seconds, nanos, offset }, _) => {
                 let unit = *self.pick(&[1, 60, 3600, 86_400, 30 * 86_400])?;
                 let nanos = if self.chance(0.1) { 500_000_000 } else { *nanos };
-                Value::Time { seconds: seconds + unit * self.random.random_range(-12..=12), nanos, offset: *offset }
+                Value::Time {
+                    seconds: seconds + unit * self.random.random_range(-12..=12),
+                    nanos,
+                    offset: *offset,
+                }
             }
             (Value::Text(text), Kind::Text) if self.chance(0.03) => {
-                let content = self.chance(0.7).then(|| if self.chance(0.5) { text.clone() } else { self.text("") });
+                let content =
+                    self.chance(0.7).then(|| if self.chance(0.5) { text.clone() } else { self.text("") });
                 Value::TempFile { name: "data.txt".to_owned(), content }
             }
-            (Value::TempFile { name, content }, _) => {
-                Value::TempFile { name: name.clone(), content: Some(self.vary_text(content.clone().unwrap_or_default())) }
-            }
+            (Value::TempFile { name, content }, _) => Value::TempFile {
+                name: name.clone(),
+                content: Some(self.vary_text(content.clone().unwrap_or_default())),
+            },
             (Value::Text(text), _) => Value::Text(self.vary_text(text.clone())),
             _ => return None,
         })
@@ -88,9 +102,18 @@ impl Factory<'_> {
             11 => (at..end.min(at + 1), vec![self.random.random_range(b'0'..=b'9')]),
             12 => (token, self.random.random_range(0..=12).to_string().into_bytes()),
             13 => (token.end..token.end, text[token].repeat(*self.pick(&[1, 1, 2, 5, 20]).unwrap_or(&1))),
-            14 if text[token.clone()].iter().any(u8::is_ascii_lowercase) => (token.clone(), text[token].to_ascii_uppercase()),
+            14 if text[token.clone()].iter().any(u8::is_ascii_lowercase) => {
+                (token.clone(), text[token].to_ascii_uppercase())
+            }
             14 => (token.clone(), text[token].to_ascii_lowercase()),
-            _ => (at..at, vec![if self.chance(0.1) { self.random.random() } else { self.random.random_range(b' '..=b'~') }]),
+            _ => (
+                at..at,
+                vec![if self.chance(0.1) {
+                    self.random.random()
+                } else {
+                    self.random.random_range(b' '..=b'~')
+                }],
+            ),
         };
         text.splice(place, new);
         text.truncate(MOST_BYTES);
@@ -103,18 +126,27 @@ impl Factory<'_> {
         let (swap, nudge) = (self.chance(0.3), *self.pick(&[0, 0, 1, -1]).unwrap_or(&0));
         // An input that equals neither side may still be a term of one.
         let by_difference = self.chance(0.3);
-        for slot in slots[start..].iter().chain(&slots[..start]).filter(|slot| self.scope.is_writable(slot.ty)).collect::<Vec<_>>() {
+        for slot in slots[start..]
+            .iter()
+            .chain(&slots[..start])
+            .filter(|slot| self.scope.is_writable(slot.ty))
+            .collect::<Vec<_>>()
+        {
             let kind = self.scope.program.types.kind(slot.ty);
             let new = match (hint, case.at(&slot.place), kind) {
                 (Operands::Int(a, b), old, _) => {
                     let (seen, wanted) = if swap { (*b, a + nudge) } else { (*a, b + nudge) };
                     self.steer_by_integer(old, slot, seen, wanted, by_difference)
                 }
-                (Operands::Float(a, b), Value::Float(old), Kind::Float { bits }) if by_difference || [*a, *b].contains(&old.get()) => {
+                (Operands::Float(a, b), Value::Float(old), Kind::Float { bits })
+                    if by_difference || [*a, *b].contains(&old.get()) =>
+                {
                     let number = old.get() + if swap { a - b } else { b - a } + nudge as f64 * 0.5;
                     Some(Value::float(if *bits == 32 { f64::from(number as f32) } else { number }))
                 }
-                (Operands::Text(a, b), old @ (Value::Text(_) | Value::Zero), _) if *old != Value::Zero || *kind == Kind::Text => {
+                (Operands::Text(a, b), old @ (Value::Text(_) | Value::Zero), _)
+                    if *old != Value::Zero || *kind == Kind::Text =>
+                {
                     let (seen, wanted) = if swap { (b, a) } else { (a, b) };
                     self.replace(if let Value::Text(text) = old { text } else { &[] }, seen, wanted)
                 }
@@ -128,15 +160,28 @@ impl Factory<'_> {
         false
     }
 
-    fn steer_by_integer(&mut self, old: &Value, slot: &Slot, seen: i128, wanted: i128, by_difference: bool) -> Option<Value> {
+    fn steer_by_integer(
+        &mut self,
+        old: &Value,
+        slot: &Slot,
+        seen: i128,
+        wanted: i128,
+        by_difference: bool,
+    ) -> Option<Value> {
         let difference = if self.chance(0.75) { wanted - seen } else { seen - wanted };
         match old {
             Value::Int(number) if *number == seen => Some(self.fit(wanted, slot.ty)),
             Value::Int(number) if by_difference => Some(self.fit(number + difference, slot.ty)),
             Value::Time { seconds, nanos, offset } if by_difference => {
                 let unit = *self.pick(&[1, 60, 3600, 86_400, 30 * 86_400, 365 * 86_400, 0])?;
-                let shift = if unit == 0 { difference / 1_000_000_000 + difference.signum() } else { difference * unit };
-                let seconds = i64::try_from(i128::from(*seconds) + shift).ok().filter(|time| (0..7_000_000_000).contains(time))?;
+                let shift = if unit == 0 {
+                    difference / 1_000_000_000 + difference.signum()
+                } else {
+                    difference * unit
+                };
+                let seconds = i64::try_from(i128::from(*seconds) + shift)
+                    .ok()
+                    .filter(|time| (0..7_000_000_000).contains(time))?;
                 Some(Value::Time { seconds, nanos: *nanos, offset: *offset })
             }
             Value::Text(text) if by_difference && (1..=100).contains(&difference.abs()) => {
@@ -152,9 +197,14 @@ impl Factory<'_> {
                 (text.len() <= MOST_BYTES).then_some(Value::Text(text))
             }
             Value::Text(text) => {
-                let character = |code| Some(char::from_u32(u32::try_from(code).ok()?)?.to_string().into_bytes());
-                let as_character = character(seen).zip(character(wanted)).and_then(|(seen, wanted)| self.replace(text, &seen, &wanted));
-                as_character.or_else(|| self.replace(text, seen.to_string().as_bytes(), wanted.to_string().as_bytes()))
+                let character =
+                    |code| Some(char::from_u32(u32::try_from(code).ok()?)?.to_string().into_bytes());
+                let as_character = character(seen)
+                    .zip(character(wanted))
+                    .and_then(|(seen, wanted)| self.replace(text, &seen, &wanted));
+                as_character.or_else(|| {
+                    self.replace(text, seen.to_string().as_bytes(), wanted.to_string().as_bytes())
+                })
             }
             _ => None,
         }

@@ -23,8 +23,10 @@ fn size(value: &Value) -> usize {
 
 fn is_literal(value: &Value) -> bool {
     !value.contains(&|part| {
-        matches!(part, Value::Opaque | Value::Unknown | Value::Printed { .. } | Value::Fake(_) | Value::Error { .. })
-            || matches!(part, Value::Struct(_) | Value::Pointer(_) | Value::Channel { .. } | Value::Boxed(..))
+        matches!(
+            part,
+            Value::Opaque | Value::Unknown | Value::Printed { .. } | Value::Fake(_) | Value::Error { .. }
+        ) || matches!(part, Value::Struct(_) | Value::Pointer(_) | Value::Channel { .. } | Value::Boxed(..))
     })
 }
 
@@ -52,13 +54,17 @@ impl Pool {
         if failed || case.contains(|value| matches!(value, Value::SameAs(_))) {
             return Vec::new();
         }
-        let mut values: Vec<(TypeId, Value)> = callable.params.iter().map(|param| param.ty).zip(case.args.clone()).collect();
+        let mut values: Vec<(TypeId, Value)> =
+            callable.params.iter().map(|param| param.ty).zip(case.args.clone()).collect();
         if let (Some(made), Some(result)) = (product(scope, callable), effects.results.first()) {
             match result {
                 Value::Zero => {}
                 _ if is_literal(result) && scope.is_writable(made) => values.push((made, result.clone())),
                 _ if *types.kind(made) == Kind::Text => {}
-                _ => values.push((made, Value::Call(Invocation { callable: case.callable, args: case.args.clone() }))),
+                _ => values.push((
+                    made,
+                    Value::Call(Invocation { callable: case.callable, args: case.args.clone() }),
+                )),
             }
         }
         if callable.is_method && effects.before.first() != effects.after.first() {

@@ -7,7 +7,10 @@ pub const MOMENT: i64 = 1_741_948_200;
 const TEXTS: &[(&[&str], &[&str])] = &[
     (&["mail"], &["ada@example.com", "orders+eu@example.org"]),
     (&["phone", "mobile"], &["+1-202-555-0143"]),
-    (&["url", "uri", "link", "endpoint", "href"], &["https://example.com/orders?page=2", "/orders/42", "http://user@example.org:8080/a#b"]),
+    (
+        &["url", "uri", "link", "endpoint", "href"],
+        &["https://example.com/orders?page=2", "/orders/42", "http://user@example.org:8080/a#b"],
+    ),
     (&["cidr", "ipnet", "subnet"], &["192.0.2.0/24", "2001:db8::/32"]),
     (&["mask"], &["255.255.255.0", "ffffff00"]),
     (&["ip"], &["192.0.2.1", "2001:db8::1"]),
@@ -19,7 +22,10 @@ const TEXTS: &[(&[&str], &[&str])] = &[
     (&["zone", "location", "tz"], &["UTC", "Europe/Paris"]),
     (&["layout"], &["2006-01-02"]),
     (&["date", "day", "time"], &["2025-03-14", "2025-03-14T10:30:00Z", "10:30"]),
-    (&["json", "unmarshal", "payload", "body"], &[r#"{"id":1,"name":"widget"}"#, r#""12.5""#, "[1,2]", "null", "12.5", "{}"]),
+    (
+        &["json", "unmarshal", "payload", "body"],
+        &[r#"{"id":1,"name":"widget"}"#, r#""12.5""#, "[1,2]", "null", "12.5", "{}"],
+    ),
     (&["base64"], &["aGVsbG8=", "e30", "aGVsbG8"]),
     (&["hex"], &["c0ffee", "0A1B"]),
     (&["csv", "list", "slice"], &["a,b", "1,2,3", "true,false", "a=1,b=2"]),
@@ -44,8 +50,42 @@ pub const PLAIN_TEXTS: &[&str] = &["alpha", "beta", "hello world", "42"];
 
 /// For a search that has nothing better to go on.
 pub const ODD_TEXTS: &[&str] = &[
-    "", " ", "a", "A", "0", "1", "-1", "1.5", "0.001", "100", "007", "1e3", "99999999999999999999", "true", "Größe", "日本",
-    "\n", "\t", "\"", "'", "`", "\\", ",", ".", "-", "=", ":", "/", "*", "%", "a b", "a,b", "a=b", "a\nb", "{}", "[]",
+    "",
+    " ",
+    "a",
+    "A",
+    "0",
+    "1",
+    "-1",
+    "1.5",
+    "0.001",
+    "100",
+    "007",
+    "1e3",
+    "99999999999999999999",
+    "true",
+    "Größe",
+    "日本",
+    "\n",
+    "\t",
+    "\"",
+    "'",
+    "`",
+    "\\",
+    ",",
+    ".",
+    "-",
+    "=",
+    ":",
+    "/",
+    "*",
+    "%",
+    "a b",
+    "a,b",
+    "a=b",
+    "a\nb",
+    "{}",
+    "[]",
 ];
 
 const NUMBERS: &[(&[&str], &[i128])] = &[
@@ -82,7 +122,9 @@ pub fn words_in(name: &str) -> Vec<String> {
 /// The rows that suit a name, those for its last word first.
 fn suiting<T>(table: &'static [(&[&str], &[T])], name: &str) -> Vec<&'static [T]> {
     // Short keys would turn up inside unrelated words.
-    let suits = |word: &str, key: &str| word.trim_end_matches(char::is_numeric) == key || key.len() > 3 && word.contains(key);
+    let suits = |word: &str, key: &str| {
+        word.trim_end_matches(char::is_numeric) == key || key.len() > 3 && word.contains(key)
+    };
     let rows = |word: String| table.iter().filter(move |(keys, _)| keys.iter().any(|key| suits(&word, key)));
     words_in(name).into_iter().rev().flat_map(rows).map(|(_, samples)| *samples).collect()
 }

@@ -30,7 +30,13 @@ pub struct Factory<'a> {
 }
 
 impl<'a> Factory<'a> {
-    pub fn new(scope: Scope<'a>, makers: &'a Makers, words: &'a Words, pool: &'a Pool, random: ChaCha8Rng) -> Self {
+    pub fn new(
+        scope: Scope<'a>,
+        makers: &'a Makers,
+        words: &'a Words,
+        pool: &'a Pool,
+        random: ChaCha8Rng,
+    ) -> Self {
         Self { scope, makers, words, pool, random, daring: 0.0, extremes: false, parts: 0 }
     }
 
@@ -54,7 +60,8 @@ impl<'a> Factory<'a> {
 
     pub fn case(&mut self, callable: CallableId) -> Case {
         let params = &self.scope.catalog[callable].params;
-        let mut case = Case::new(callable, params.iter().map(|param| self.value(param.ty, &param.name)).collect());
+        let mut case =
+            Case::new(callable, params.iter().map(|param| self.value(param.ty, &param.name)).collect());
         case.number_fakes();
         case
     }
@@ -75,7 +82,10 @@ impl<'a> Factory<'a> {
 
     pub(super) fn invocation(&mut self, callable: CallableId, skip: usize, depth: u32) -> Invocation {
         let params = self.scope.catalog[callable].params.iter().skip(skip);
-        Invocation { callable, args: params.map(|param| self.nested(param.ty, &param.name, depth + 1)).collect() }
+        Invocation {
+            callable,
+            args: params.map(|param| self.nested(param.ty, &param.name, depth + 1)).collect(),
+        }
     }
 
     fn nested(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
@@ -84,13 +94,18 @@ impl<'a> Factory<'a> {
         if self.is_spent(depth) {
             return if self.is_scalar(ty) { self.literal(ty, name, depth) } else { Value::Zero };
         }
-        if self.dare(0.25) && let Some(value) = self.pick(self.pool.of(ty)) {
+        if self.dare(0.25)
+            && let Some(value) = self.pick(self.pool.of(ty))
+        {
             return value.clone();
         }
         let is_writable = self.scope.is_writable(ty);
         let is_empty_shell = !is_writable || self.is_sealed(ty);
         let wants_global = if is_empty_shell { 0.5 } else { 0.03 + 0.15 * self.daring };
-        if self.chance(wants_global) && !self.is_scalar(ty) && let Some(global) = self.pick(&sources.globals) {
+        if self.chance(wants_global)
+            && !self.is_scalar(ty)
+            && let Some(global) = self.pick(&sources.globals)
+        {
             return Value::Global(*global);
         }
         let wants_call = match self.scope.program.types.kind(ty) {
@@ -107,7 +122,10 @@ impl<'a> Factory<'a> {
             None if is_writable => self.literal(ty, name, depth),
             None => self.pick(&sources.globals).map_or(Value::Zero, |global| Value::Global(*global)),
         };
-        while depth <= 1 && matches!(value, Value::Call(_) | Value::Pointer(_) | Value::Prepared(..)) && self.dare(0.4) {
+        while depth <= 1
+            && matches!(value, Value::Call(_) | Value::Pointer(_) | Value::Prepared(..))
+            && self.dare(0.4)
+        {
             let Some(mutator) = self.pick(&sources.mutators) else { break };
             value = prepared(value, self.invocation(*mutator, 1, depth + 1));
         }
@@ -120,7 +138,8 @@ impl<'a> Factory<'a> {
 
     fn is_scalar(&self, ty: TypeId) -> bool {
         let kind = self.scope.program.types.kind(ty);
-        self.scope.is_writable(ty) && matches!(kind, Kind::Bool | Kind::Int { .. } | Kind::Float { .. } | Kind::Text | Kind::Time)
+        self.scope.is_writable(ty)
+            && matches!(kind, Kind::Bool | Kind::Int { .. } | Kind::Float { .. } | Kind::Text | Kind::Time)
     }
 
     fn structure(&self, ty: TypeId) -> TypeId {
@@ -133,22 +152,36 @@ impl<'a> Factory<'a> {
 
     /// Whether it has state, none of which a literal can set.
     fn is_sealed(&self, ty: TypeId) -> bool {
-        self.has_private_state(ty) && self.scope.catalog.recipes.get(&self.structure(ty)).is_none_or(|recipe| recipe.fields.is_empty())
+        self.has_private_state(ty)
+            && self
+                .scope
+                .catalog
+                .recipes
+                .get(&self.structure(ty))
+                .is_none_or(|recipe| recipe.fields.is_empty())
     }
 
     fn literal(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
         let types = &self.scope.program.types;
-        if let Some(constant) = self.pick(&self.makers.of(ty).constants).filter(|_| !self.dare(0.3) && types[ty].role.is_none()) {
+        if let Some(constant) =
+            self.pick(&self.makers.of(ty).constants).filter(|_| !self.dare(0.3) && types[ty].role.is_none())
+        {
             return constant.clone();
         }
-        let items = |factory: &mut Self, element, count| (0..count).map(|_| factory.nested(element, name, depth + 1)).collect();
+        let items = |factory: &mut Self, element, count| {
+            (0..count).map(|_| factory.nested(element, name, depth + 1)).collect()
+        };
         match types.kind(ty) {
             Kind::Bool => Value::Bool(self.chance(0.5)),
             Kind::Int { .. } => self.integer(ty, name),
             Kind::Float { bits } => self.float(*bits),
             Kind::Text => Value::Text(self.text(name)),
             Kind::Time => self.time(),
-            Kind::Pointer(_) | Kind::Slice(_) | Kind::Map(..) | Kind::Function(_) | Kind::Interface if self.dare(0.06) => Value::Zero,
+            Kind::Pointer(_) | Kind::Slice(_) | Kind::Map(..) | Kind::Function(_) | Kind::Interface
+                if self.dare(0.06) =>
+            {
+                Value::Zero
+            }
             Kind::Pointer(inner) => match self.nested(*inner, name, depth + 1) {
                 // A test cannot take the address of what it cannot write, and should not copy a global.
                 Value::Zero if !self.scope.is_writable(*inner) => Value::Zero,
@@ -191,20 +224,32 @@ impl<'a> Factory<'a> {
     }
 
     fn dynamic(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
-        let (types, Some(recipe)) = (&self.scope.program.types, self.scope.catalog.recipes.get(&ty)) else { return Value::Zero };
+        let (types, Some(recipe)) = (&self.scope.program.types, self.scope.catalog.recipes.get(&ty)) else {
+            return Value::Zero;
+        };
         match types[ty].role {
-            Some(Role::Context) if self.dare(0.3) => Value::Context(if self.chance(0.5) { ContextState::Cancelled } else { ContextState::Expired }),
+            Some(Role::Context) if self.dare(0.3) => {
+                Value::Context(if self.chance(0.5) { ContextState::Cancelled } else { ContextState::Expired })
+            }
             Some(Role::Context) => Value::Context(ContextState::Live),
             Some(Role::Error) if depth > 0 && !self.dare(0.3) => Value::Zero,
             Some(Role::Error) if self.chance(0.7) => self.error(name),
             _ => {
-                let is_own = |name: &ir::TypeName| self.scope.program.packages.iter().any(|package| package.path == name.package);
-                let wants_fake = if types[ty].name.as_ref().is_some_and(is_own) { 0.6 } else { 0.2 * self.daring };
-                if recipe.fakeable && types[ty].role.is_none() && (recipe.implementations.is_empty() || self.chance(wants_fake)) {
+                let is_own = |name: &ir::TypeName| {
+                    self.scope.program.packages.iter().any(|package| package.path == name.package)
+                };
+                let wants_fake =
+                    if types[ty].name.as_ref().is_some_and(is_own) { 0.6 } else { 0.2 * self.daring };
+                if recipe.fakeable
+                    && types[ty].role.is_none()
+                    && (recipe.implementations.is_empty() || self.chance(wants_fake))
+                {
                     return self.fake(ty, depth);
                 }
-                let tested = self.pick(&self.words.tested_types).filter(|held| recipe.implementations.contains(held));
-                match tested.filter(|_| self.chance(0.5)).or_else(|| self.pick_early(&recipe.implementations)) {
+                let tested =
+                    self.pick(&self.words.tested_types).filter(|held| recipe.implementations.contains(held));
+                match tested.filter(|_| self.chance(0.5)).or_else(|| self.pick_early(&recipe.implementations))
+                {
                     Some(held) => self.boxed(*held, name, depth),
                     None => Value::Zero,
                 }
@@ -222,22 +267,31 @@ impl<'a> Factory<'a> {
     pub(super) fn error(&mut self, name: &str) -> Value {
         let types = &self.scope.program.types;
         let is_sentinel = |global: &&ir::GlobalId| {
-            types[self.scope.program[**global].ty].role == Some(Role::Error) && self.scope.catalog.variables.contains_key(global)
+            types[self.scope.program[**global].ty].role == Some(Role::Error)
+                && self.scope.catalog.variables.contains_key(global)
         };
         let sentinels: Vec<ir::GlobalId> = self.words.globals.iter().filter(is_sentinel).copied().collect();
         match self.pick(&sentinels).filter(|_| self.dare(0.5)) {
             Some(sentinel) => Value::Global(*sentinel),
-            None => Value::error(&format!("{} failed", if matches!(name, "" | "e" | "err") { "operation" } else { name })),
+            None => Value::error(&format!(
+                "{} failed",
+                if matches!(name, "" | "e" | "err") { "operation" } else { name }
+            )),
         }
     }
 
     fn fake(&mut self, ty: TypeId, depth: u32) -> Value {
         let (types, mut fake) = (&self.scope.program.types, Fake::default());
-        let called = types[ty].methods.iter().map(|method| &*method.name).filter(|name| self.words.methods.contains(*name));
+        let called = types[ty]
+            .methods
+            .iter()
+            .map(|method| &*method.name)
+            .filter(|name| self.words.methods.contains(*name));
         let methods: Vec<&str> = if types.signature(ty).is_some() { vec![""] } else { called.collect() };
         for method in methods {
             let results = types.seam_signature(ty, method).map_or(&[][..], |signature| &signature.results);
-            let answer: Vec<Value> = results.iter().map(|result| self.nested(*result, method, depth + 1)).collect();
+            let answer: Vec<Value> =
+                results.iter().map(|result| self.nested(*result, method, depth + 1)).collect();
             if answer.iter().any(|value| *value != Value::Zero) {
                 fake.answers.insert(method.to_owned(), vec![answer]);
             }
@@ -263,8 +317,13 @@ impl<'a> Factory<'a> {
             0..=2 => self.pick(&self.words.integers).copied().unwrap_or(0) + self.random.random_range(-1..=1),
             3..=5 => self.random.random_range(-2..=10),
             6 | 7 => sign * self.random.random_range(0..=300),
-            8 if self.extremes => sign * (1 << self.random.random_range(7..=64)) - self.random.random_range(0..=1),
-            _ => sign * self.random.random_range(1..=9) * 10_i128.pow(self.random.random_range(1..=if self.extremes { 18 } else { 3 })),
+            8 if self.extremes => {
+                sign * (1 << self.random.random_range(7..=64)) - self.random.random_range(0..=1)
+            }
+            _ => {
+                sign * self.random.random_range(1..=9)
+                    * 10_i128.pow(self.random.random_range(1..=if self.extremes { 18 } else { 3 }))
+            }
         }
     }
 
@@ -281,11 +340,15 @@ impl<'a> Factory<'a> {
         let number = match self.random.random_range(0..10) {
             _ if !self.dare(0.8) => self.pick(&[1.5, 2.25, 12.5, 0.75, 100.0]).copied().unwrap_or_default(),
             0 | 1 => self.pick(&self.words.floats).copied().unwrap_or(0.0),
-            2 => self.pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0, 5e-324, f64::MAX]).copied().unwrap_or_default(),
+            2 => self
+                .pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0, 5e-324, f64::MAX])
+                .copied()
+                .unwrap_or_default(),
             3 | 4 => self.odd_integer() as f64,
             5 => 2_f64.powi(self.random.random_range(-80..=80)),
             _ => {
-                let (digits, most) = (self.random.random_range(-9999..=9999), if self.chance(0.2) { 40 } else { 4 });
+                let (digits, most) =
+                    (self.random.random_range(-9999..=9999), if self.chance(0.2) { 40 } else { 4 });
                 format!("{digits}e{}", self.random.random_range(-most..=most)).parse().unwrap_or_default()
             }
         };
@@ -313,19 +376,25 @@ impl<'a> Factory<'a> {
         }
         let suited = samples::texts_for(name).first().copied();
         if suited.is_none() || self.chance(0.25) {
-            if self.chance(0.5) && let Some(text) = self.matching() {
+            if self.chance(0.5)
+                && let Some(text) = self.matching()
+            {
                 return text;
-            } else if self.chance(0.7) && let Some(example) = self.pick_early(&self.words.examples) {
+            } else if self.chance(0.7)
+                && let Some(example) = self.pick_early(&self.words.examples)
+            {
                 return example.clone();
             }
         }
-        self.pick_early(suited.unwrap_or(samples::PLAIN_TEXTS)).map_or(Vec::new(), |text| text.as_bytes().to_vec())
+        self.pick_early(suited.unwrap_or(samples::PLAIN_TEXTS))
+            .map_or(Vec::new(), |text| text.as_bytes().to_vec())
     }
 
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         let mut samples = samples::texts_for(name).into_iter().flatten().chain(samples::PLAIN_TEXTS);
-        samples.any(|sample| sample.as_bytes() == text) || self.words.examples.iter().any(|example| example == text)
+        samples.any(|sample| sample.as_bytes() == text)
+            || self.words.examples.iter().any(|example| example == text)
     }
 
     fn matching(&mut self) -> Option<Vec<u8>> {
@@ -343,6 +412,8 @@ impl<'a> Factory<'a> {
             7 => Some(self.odd_integer().to_string().into_bytes()),
             _ => None,
         };
-        word.unwrap_or_else(|| self.pick(samples::ODD_TEXTS).map_or(Vec::new(), |text| text.as_bytes().to_vec()))
+        word.unwrap_or_else(|| {
+            self.pick(samples::ODD_TEXTS).map_or(Vec::new(), |text| text.as_bytes().to_vec())
+        })
     }
 }

@@ -45,8 +45,11 @@ impl Words {
         for function in functions {
             words.read_code(program, *function);
         }
-        let read = |package: &&ir::Package| words.globals.iter().any(|global| program[*global].package == package.path);
-        let initializers: Vec<FunctionId> = program.packages.iter().filter(read).filter_map(|package| package.initializer).collect();
+        let read = |package: &&ir::Package| {
+            words.globals.iter().any(|global| program[*global].package == package.path)
+        };
+        let initializers: Vec<FunctionId> =
+            program.packages.iter().filter(read).filter_map(|package| package.initializer).collect();
         let globals = words.globals.clone();
         initializers.into_iter().for_each(|initializer| words.read_code(program, initializer));
         words.globals = globals;
@@ -69,8 +72,10 @@ impl Words {
     }
 
     fn read_comment(&mut self, program: &Program, function: FunctionId) {
-        let (text, start) = (program[program[function].file].text.as_bytes(), program[function].span.start as usize);
-        let before = String::from_utf8_lossy(text.get(start.saturating_sub(COMMENT_BYTES)..start).unwrap_or_default());
+        let (text, start) =
+            (program[program[function].file].text.as_bytes(), program[function].span.start as usize);
+        let before =
+            String::from_utf8_lossy(text.get(start.saturating_sub(COMMENT_BYTES)..start).unwrap_or_default());
         for line in before.lines().rev().take_while(|line| line.trim_start().starts_with(['/', '*'])) {
             for quoted in ['"', '`'].into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2)) {
                 add(&mut self.examples, quoted.as_bytes().to_vec());
@@ -114,12 +119,13 @@ impl Words {
     }
 
     fn read_text(&mut self, text: &[u8]) {
-        let is_message = text.iter().filter(|byte| **byte == b' ').count() > 2 || text.windows(2).any(|pair| {
-            pair[0] == b'%' && pair[1].is_ascii_lowercase()
-        });
+        let is_message = text.iter().filter(|byte| **byte == b' ').count() > 2
+            || text.windows(2).any(|pair| pair[0] == b'%' && pair[1].is_ascii_lowercase());
         match pattern::parse(text) {
             Some(pattern) => add(&mut self.patterns, pattern),
-            None if !is_message && (1..=LONGEST_WORD).contains(&text.len()) => add(&mut self.texts, text.to_vec()),
+            None if !is_message && (1..=LONGEST_WORD).contains(&text.len()) => {
+                add(&mut self.texts, text.to_vec())
+            }
             None => {}
         }
     }

@@ -22,15 +22,19 @@ pub fn isolate(
         if dirtied.is_empty() && is_wanted(&run) {
             return Ok(Some(case));
         }
-        if !dirtied.iter().all(|global| scope.catalog.is_settable(*global)) || dirtied.is_empty() && replaced.is_empty() {
+        if !dirtied.iter().all(|global| scope.catalog.is_settable(*global))
+            || dirtied.is_empty() && replaced.is_empty()
+        {
             break;
         }
         for global in if dirtied.is_empty() { replaced.clone() } else { dirtied.to_vec() } {
             let declared = &scope.program[global];
-            let is_flat = !matches!(scope.program.types.kind(declared.ty), ir::Kind::Pointer(_) | ir::Kind::Map(..));
+            let is_flat =
+                !matches!(scope.program.types.kind(declared.ty), ir::Kind::Pointer(_) | ir::Kind::Map(..));
             // A test that only saved a counter would still depend on what earlier tests did to it.
             let value = factory.present(declared.ty, &declared.name);
-            case.globals.insert(global, if value == Value::Zero && is_flat { Value::Global(global) } else { value });
+            case.globals
+                .insert(global, if value == Value::Zero && is_flat { Value::Global(global) } else { value });
             replaced.push(global);
         }
         case.number_fakes();

@@ -29,9 +29,22 @@ enum Keep {
     Outcome,
 }
 
-pub fn minimise(bench: &mut Bench, factory: &mut Factory, lead: &Lead, is_wanted: &dyn Fn(&Observation) -> bool) -> Result<Case> {
+pub fn minimise(
+    bench: &mut Bench,
+    factory: &mut Factory,
+    lead: &Lead,
+    is_wanted: &dyn Fn(&Observation) -> bool,
+) -> Result<Case> {
     let run = bench.run_one(&lead.case, Depth::Full)?;
-    let mut minimiser = Minimiser { bench, factory, is_wanted, recorded: lead.recorded, case: lead.case.clone(), run, work: 0 };
+    let mut minimiser = Minimiser {
+        bench,
+        factory,
+        is_wanted,
+        recorded: lead.recorded,
+        case: lead.case.clone(),
+        run,
+        work: 0,
+    };
     for global in lead.case.globals.keys() {
         let mut case = minimiser.case.clone();
         case.globals.remove(global);
@@ -51,7 +64,9 @@ fn changes<'v>(before: &'v Value, after: &'v Value, changed: &mut Vec<&'v Value>
         _ if before == after => {}
         (Value::Pointer(before), Value::Pointer(after)) => changes(before, after, changed),
         (Value::Struct(_), Value::Struct(fields)) => {
-            fields.iter().for_each(|(index, after)| changes(before.part(&Part::Field(*index)), after, changed));
+            fields
+                .iter()
+                .for_each(|(index, after)| changes(before.part(&Part::Field(*index)), after, changed));
         }
         _ => changed.push(after),
     }
@@ -59,13 +74,20 @@ fn changes<'v>(before: &'v Value, after: &'v Value, changed: &mut Vec<&'v Value>
 
 fn outcome(effects: &Effects) -> (&[Value], Vec<(&str, &[Value])>, Vec<&Value>) {
     let mut changed = Vec::new();
-    effects.before.iter().zip(&effects.after).for_each(|(before, after)| changes(before, after, &mut changed));
+    effects
+        .before
+        .iter()
+        .zip(&effects.after)
+        .for_each(|(before, after)| changes(before, after, &mut changed));
     (&effects.results, effects.calls.iter().map(|call| (&*call.method, &*call.args)).collect(), changed)
 }
 
 fn without<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
-    let sizes = std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
-    let cuts = sizes.filter(|size| *size > 0).flat_map(|size| (0..items.len()).step_by(size).rev().map(move |at| (at, size)));
+    let sizes =
+        std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
+    let cuts = sizes
+        .filter(|size| *size > 0)
+        .flat_map(|size| (0..items.len()).step_by(size).rev().map(move |at| (at, size)));
     cuts.take(48).map(|(at, size)| [&items[..at], &items[items.len().min(at + size)..]].concat()).collect()
 }
 
@@ -76,7 +98,13 @@ impl Minimiser<'_, '_, '_> {
             return Ok(false);
         }
         let run = self.bench.run_one(&case, Depth::Full)?;
-        self.work += RUN_COST + run.work + if run.effects.is_none() && !matches!(run.end, api::End::SetupFailed(_)) { MOST_WORK / 3 } else { 0 };
+        self.work += RUN_COST
+            + run.work
+            + if run.effects.is_none() && !matches!(run.end, api::End::SetupFailed(_)) {
+                MOST_WORK / 3
+            } else {
+                0
+            };
         let (Some(old), Some(new)) = (&self.run.effects, &run.effects) else { return Ok(false) };
         // A case that succeeded should not turn into one that fails.
         let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
@@ -84,7 +112,8 @@ impl Minimiser<'_, '_, '_> {
             && new.dirtied.len() <= old.dirtied.len()
             && (run.end == api::End::Returned || self.run.end != api::End::Returned)
             && (fails(old) || !fails(new))
-            && (keep == Keep::Edges && !self.recorded || run.end == self.run.end && outcome(old) == outcome(new));
+            && (keep == Keep::Edges && !self.recorded
+                || run.end == self.run.end && outcome(old) == outcome(new));
         if is_kept {
             (self.case, self.run) = (case, run);
         }
@@ -110,7 +139,9 @@ impl Minimiser<'_, '_, '_> {
 
     fn simplify(&mut self, slot: &Slot) -> Result<bool> {
         let value = self.case.at(&slot.place).clone();
-        if value == Value::Zero && !slot.place.parts.is_empty() || matches!(slot.place.root, Root::Global(global) if value == Value::Global(global)) {
+        if value == Value::Zero && !slot.place.parts.is_empty()
+            || matches!(slot.place.root, Root::Global(global) if value == Value::Global(global))
+        {
             return Ok(false);
         }
         let mut options = Vec::new();
@@ -128,18 +159,31 @@ impl Minimiser<'_, '_, '_> {
         // An empty collection makes a poor example, unless it is all the same to the code.
         let keep = |count: usize| if count == 0 { Keep::Outcome } else { Keep::Edges };
         match value {
-            Value::List(items) if matches!(self.factory.scope.program.types.kind(slot.ty), Kind::Slice(_)) => {
-                without(items).into_iter().map(|items| (keep(items.len()), Value::List(items))).map(|(keep, list)| (list, keep)).collect()
+            Value::List(items)
+                if matches!(self.factory.scope.program.types.kind(slot.ty), Kind::Slice(_)) =>
+            {
+                without(items)
+                    .into_iter()
+                    .map(|items| (keep(items.len()), Value::List(items)))
+                    .map(|(keep, list)| (list, keep))
+                    .collect()
             }
-            Value::Map(entries) => without(entries).into_iter().map(|entries| (Value::Map(entries.clone()), keep(entries.len()))).collect(),
+            Value::Map(entries) => without(entries)
+                .into_iter()
+                .map(|entries| (Value::Map(entries.clone()), keep(entries.len())))
+                .collect(),
             Value::Prepared(inner, calls) => {
-                let rebuilt = |calls: Vec<_>| if calls.is_empty() { (**inner).clone() } else { Value::Prepared(inner.clone(), calls) };
+                let rebuilt = |calls: Vec<_>| {
+                    if calls.is_empty() { (**inner).clone() } else { Value::Prepared(inner.clone(), calls) }
+                };
                 without(calls).into_iter().map(|calls| (rebuilt(calls), Keep::Edges)).collect()
             }
             Value::Fake(fake) => {
                 let variants = |(method, answers): (&String, &Vec<Vec<Value>>)| {
                     let (mut fewer, mut none) = (fake.clone(), fake.clone());
-                    fewer.answers.insert(method.clone(), answers[..answers.len().saturating_sub(1).max(1)].to_vec());
+                    fewer
+                        .answers
+                        .insert(method.clone(), answers[..answers.len().saturating_sub(1).max(1)].to_vec());
                     none.answers.remove(method);
                     [none, fewer].map(|fake| (Value::Fake(fake), Keep::Outcome))
                 };
@@ -167,17 +211,33 @@ impl Minimiser<'_, '_, '_> {
         match value {
             Value::Text(text) if !self.factory.is_ordinary(text, slot.name) => {
                 let ordinary: Vec<Value> = (0..4).map(|_| self.factory.present(slot.ty, slot.name)).collect();
-                options.extend(ordinary.into_iter().filter(|option| matches!(option, Value::Text(text) if self.factory.is_ordinary(text, slot.name))));
-                let is_whole = |shorter: &Vec<u8>| !shorter.is_empty() && (str::from_utf8(shorter).is_ok() || str::from_utf8(text).is_err());
-                options.extend(without(text).into_iter().filter(|_| text.len() > 3).filter(is_whole).map(Value::Text));
+                options.extend(ordinary.into_iter().filter(
+                    |option| matches!(option, Value::Text(text) if self.factory.is_ordinary(text, slot.name)),
+                ));
+                let is_whole = |shorter: &Vec<u8>| {
+                    !shorter.is_empty() && (str::from_utf8(shorter).is_ok() || str::from_utf8(text).is_err())
+                };
+                options.extend(
+                    without(text).into_iter().filter(|_| text.len() > 3).filter(is_whole).map(Value::Text),
+                );
             }
             Value::Int(number) if number.abs() > 100_000 && scope.program.types[slot.ty].role.is_none() => {
                 let units = (1..number.abs().ilog10()).rev().map(|power| 10_i128.pow(power));
-                let smaller = [number / 1_000_000, number / 1000, number / 10].into_iter().filter(|smaller| smaller.abs() > 9);
-                options.extend(smaller.chain(units.map(|unit| number / unit * unit).filter(|round| round != number)).map(Value::Int));
+                let smaller = [number / 1_000_000, number / 1000, number / 10]
+                    .into_iter()
+                    .filter(|smaller| smaller.abs() > 9);
+                options.extend(
+                    smaller
+                        .chain(units.map(|unit| number / unit * unit).filter(|round| round != number))
+                        .map(Value::Int),
+                );
             }
-            Value::Float(number) if number.get().is_finite() && *scope.program.types.kind(slot.ty) == (Kind::Float { bits: 64 }) => {
-                let rounded = (0..12).filter_map(|digits| format!("{:.digits$e}", number.get()).parse::<f64>().ok());
+            Value::Float(number)
+                if number.get().is_finite()
+                    && *scope.program.types.kind(slot.ty) == (Kind::Float { bits: 64 }) =>
+            {
+                let rounded =
+                    (0..12).filter_map(|digits| format!("{:.digits$e}", number.get()).parse::<f64>().ok());
                 options.extend(rounded.skip(2).take_while(|round| *round != number.get()).map(Value::float));
             }
             _ => {}

@@ -47,7 +47,14 @@ impl Selection {
                 let stable = confirmed.as_ref().map(|chosen| &chosen.edges);
                 let missed = |edge: &&Edge| stable.is_none_or(|stable| !stable.contains_key(edge));
                 let lost: Vec<Edge> = pick.purpose.iter().filter(missed).copied().collect();
-                explorer.archive.strike(&pick.candidate, pick.candidate.edges.keys().filter(|edge| stable.is_none() || lost.contains(edge)).copied());
+                explorer.archive.strike(
+                    &pick.candidate,
+                    pick.candidate
+                        .edges
+                        .keys()
+                        .filter(|edge| stable.is_none() || lost.contains(edge))
+                        .copied(),
+                );
                 explorer.obstacles.extend(lost.iter().map(|edge| (*edge, Reason::Nondeterministic)));
                 if !lost.is_empty() {
                     explorer.banned.insert(pick.candidate.lead.case.clone());
@@ -68,26 +75,41 @@ impl Selection {
     /// Forgets a test that the stock tools turned down.
     pub fn reject(explorer: &mut Explorer, chosen: &Chosen, reason: &str) {
         explorer.archive.strike(&chosen.origin, chosen.origin.edges.keys().copied());
-        explorer.obstacles.extend(chosen.test.purpose.iter().map(|edge| (*edge, Reason::Rejected(reason.to_owned()))));
+        explorer
+            .obstacles
+            .extend(chosen.test.purpose.iter().map(|edge| (*edge, Reason::Rejected(reason.to_owned()))));
     }
 
     /// The best case of each goal that no test meets as naturally, with the edges that it is taken for.
     fn pick(&self, explorer: &Explorer) -> Vec<Pick> {
         let archive = &explorer.archive;
-        let best_edge = |goal: &Vec<Edge>| goal.iter().filter_map(|edge| Some((archive.best(*edge)?, *edge))).min();
+        let best_edge =
+            |goal: &Vec<Edge>| goal.iter().filter_map(|edge| Some((archive.best(*edge)?, *edge))).min();
         let is_unmet = |goal: &&Vec<Edge>| {
             let met = goal.iter().filter_map(|edge| self.standing(*edge)).min();
-            let is_tried = |edge| self.chosen.iter().any(|chosen| Arc::ptr_eq(&chosen.origin, &archive.of(edge)[0]) && met.is_some());
-            best_edge(goal).is_some_and(|((best, _), edge)| met.is_none_or(|met| best < met) && !is_tried(edge))
+            let is_tried = |edge| {
+                self.chosen
+                    .iter()
+                    .any(|chosen| Arc::ptr_eq(&chosen.origin, &archive.of(edge)[0]) && met.is_some())
+            };
+            best_edge(goal)
+                .is_some_and(|((best, _), edge)| met.is_none_or(|met| best < met) && !is_tried(edge))
         };
-        let mut unmet: BTreeMap<Edge, Standing> =
-            explorer.goals.iter().filter(is_unmet).filter_map(best_edge).map(|((standing, _), edge)| (edge, standing)).collect();
+        let mut unmet: BTreeMap<Edge, Standing> = explorer
+            .goals
+            .iter()
+            .filter(is_unmet)
+            .filter_map(best_edge)
+            .map(|((standing, _), edge)| (edge, standing))
+            .collect();
         let mut picks = Vec::new();
         // Later edges lie deeper, and their cases take the earlier ones on the way.
         while let Some((edge, _)) = unmet.last_key_value() {
             let candidate = archive.of(*edge)[0].clone();
-            let is_served = |(edge, standing): &(&Edge, &Standing)| unmet.get(edge).is_some_and(|best| *standing <= best);
-            let purpose: BTreeSet<Edge> = candidate.edges.iter().filter(is_served).map(|(edge, _)| *edge).collect();
+            let is_served =
+                |(edge, standing): &(&Edge, &Standing)| unmet.get(edge).is_some_and(|best| *standing <= best);
+            let purpose: BTreeSet<Edge> =
+                candidate.edges.iter().filter(is_served).map(|(edge, _)| *edge).collect();
             unmet.retain(|edge, _| !purpose.contains(edge));
             picks.push(Pick { candidate, purpose });
         }
@@ -105,20 +127,32 @@ impl Selection {
         }
         let mut dearest_first: Vec<usize> = (0..self.chosen.len()).collect();
         dearest_first.sort_by_key(|index| std::cmp::Reverse(self.chosen[*index].origin.cost));
-        let needs = |takers: &BTreeMap<Edge, Vec<(Standing, usize)>>, index: usize, edge: &Edge, own: Standing| {
-            takers.get(edge).is_some_and(|all| all.iter().all(|(standing, other)| *other == index || *standing > own))
-        };
+        let needs =
+            |takers: &BTreeMap<Edge, Vec<(Standing, usize)>>, index: usize, edge: &Edge, own: Standing| {
+                takers
+                    .get(edge)
+                    .is_some_and(|all| all.iter().all(|(standing, other)| *other == index || *standing > own))
+            };
         for index in dearest_first {
             let edges = &self.chosen[index].edges;
             if !edges.iter().any(|(edge, own)| needs(&takers, index, edge, *own)) {
-                edges.keys().for_each(|edge| takers.entry(*edge).or_default().retain(|(_, other)| *other != index));
+                edges
+                    .keys()
+                    .for_each(|edge| takers.entry(*edge).or_default().retain(|(_, other)| *other != index));
             }
         }
         for (index, chosen) in self.chosen.iter_mut().enumerate() {
             let is_kept = takers.values().flatten().any(|(_, other)| *other == index);
-            let is_needed = |edge: &Edge| is_kept && chosen.edges.get(edge).is_some_and(|own| goals.contains(edge) && needs(&takers, index, edge, *own));
+            let is_needed = |edge: &Edge| {
+                is_kept
+                    && chosen
+                        .edges
+                        .get(edge)
+                        .is_some_and(|own| goals.contains(edge) && needs(&takers, index, edge, *own))
+            };
             let mut seen = BTreeSet::new();
-            chosen.test.purpose = chosen.test.expected.edges().filter(|edge| seen.insert(*edge) && is_needed(edge)).collect();
+            chosen.test.purpose =
+                chosen.test.expected.edges().filter(|edge| seen.insert(*edge) && is_needed(edge)).collect();
         }
         self.chosen.retain(|chosen| !chosen.test.purpose.is_empty());
         self.chosen.sort_by_key(|chosen| (chosen.test.case.callable, chosen.test.purpose.last().copied()));
@@ -129,7 +163,8 @@ impl Selection {
 fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
     let workshop = explorer.workshop;
     let refined = workshop.analysis.each(picks.iter().collect(), |pick| refine(explorer, pick));
-    let mut refined: Vec<Option<(Case, Agreement)>> = refined.into_iter().map(|refined| refined.ok().flatten()).collect();
+    let mut refined: Vec<Option<(Case, Agreement)>> =
+        refined.into_iter().map(|refined| refined.ok().flatten()).collect();
     let forwards: Vec<Case> = refined.iter().flatten().map(|(case, _)| case.clone()).collect();
     let backwards: Vec<Case> = forwards.iter().rev().cloned().collect();
     workshop.rest();
@@ -145,7 +180,8 @@ fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
         refined.iter_mut().flatten().zip(runs?).for_each(|((_, agreement), run)| agreement.add(&run));
     }
     let chosen = |(pick, refined): (&Pick, Option<(Case, Agreement)>)| {
-        let (case, Agreement { expected, edges: stable, .. }) = refined.filter(|(_, agreement)| agreement.holds)?;
+        let (case, Agreement { expected, edges: stable, .. }) =
+            refined.filter(|(_, agreement)| agreement.holds)?;
         let mut edges = standings(workshop.scope, &case, &expected);
         edges.retain(|edge, _| stable.contains(edge));
         let test = Test { case, expected, purpose: Vec::new(), source: pick.candidate.lead.source };
@@ -161,7 +197,10 @@ fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>>
         let wanted = |purpose: BTreeSet<Edge>| {
             move |run: &Observation| {
                 let edges = standings(workshop.scope, &lead.case, run);
-                run.end.is_testable() && purpose.iter().all(|edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]))
+                run.end.is_testable()
+                    && purpose
+                        .iter()
+                        .all(|edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]))
             }
         };
         // An edge that hangs on chance should not cost the case its others.

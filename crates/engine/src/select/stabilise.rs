@@ -20,10 +20,15 @@ fn can_vary(function: &Function) -> bool {
 
 pub fn repeats(program: &Program, run: &Observation) -> usize {
     let functions: BTreeSet<_> = run.edges().map(|edge| program[edge.site()].function).collect();
-    let has_map = |value: &Value| value.contains(&|part| matches!(part, Value::Map(entries) if entries.len() > 1));
+    let has_map =
+        |value: &Value| value.contains(&|part| matches!(part, Value::Map(entries) if entries.len() > 1));
     let is_variable = functions.into_iter().any(|function| can_vary(&program[function]))
         || run.effects.iter().flat_map(|effects| &effects.before).any(has_map);
-    if is_variable { (REPEATS_IF_VARIABLE).min((MOST_WORK / run.work.max(1)) as usize).max(16) } else { REPEATS }
+    if is_variable {
+        (REPEATS_IF_VARIABLE).min((MOST_WORK / run.work.max(1)) as usize).max(16)
+    } else {
+        REPEATS
+    }
 }
 
 /// What all runs of a case so far agree on.
@@ -36,7 +41,8 @@ pub struct Agreement {
 
 impl Agreement {
     pub fn new(first: Observation) -> Self {
-        let holds = first.end.is_testable() && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
+        let holds = first.end.is_testable()
+            && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
         Self { edges: first.edges().collect(), expected: first, holds }
     }
 
@@ -46,19 +52,35 @@ impl Agreement {
             self.edges.retain(|edge| edges.contains(edge));
         }
         self.holds &= run.end == self.expected.end
-            && self.expected.effects.as_mut().zip(run.effects.as_ref()).is_some_and(|(known, new)| merge_effects(known, new));
+            && self
+                .expected
+                .effects
+                .as_mut()
+                .zip(run.effects.as_ref())
+                .is_some_and(|(known, new)| merge_effects(known, new));
     }
 }
 
 fn merge_effects(known: &mut Effects, new: &Effects) -> bool {
-    let same_calls = known.calls.iter().map(|call| (call.fake, &call.method)).eq(new.calls.iter().map(|call| (call.fake, &call.method)));
+    let same_calls = known
+        .calls
+        .iter()
+        .map(|call| (call.fake, &call.method))
+        .eq(new.calls.iter().map(|call| (call.fake, &call.method)));
     // Whether a call fails is too central to leave out.
     let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
     if !same_calls || fails(known) != fails(new) || !new.dirtied.is_empty() {
         return false;
     }
-    let lists = [(&mut known.results, &new.results), (&mut known.before, &new.before), (&mut known.after, &new.after)];
-    for (known, new) in lists.into_iter().chain(known.calls.iter_mut().zip(&new.calls).map(|(known, new)| (&mut known.args, &new.args))) {
+    let lists = [
+        (&mut known.results, &new.results),
+        (&mut known.before, &new.before),
+        (&mut known.after, &new.after),
+    ];
+    for (known, new) in lists
+        .into_iter()
+        .chain(known.calls.iter_mut().zip(&new.calls).map(|(known, new)| (&mut known.args, &new.args)))
+    {
         known.iter_mut().zip(new).for_each(|(known, new)| merge(known, new));
     }
     for (global, value) in &mut known.globals {
@@ -75,14 +97,22 @@ fn merge(known: &mut Value, new: &Value) {
             for index in others.keys() {
                 fields.entry(*index).or_default();
             }
-            fields.iter_mut().for_each(|(index, field)| merge(field, others.get(index).unwrap_or(&Value::Zero)));
+            fields
+                .iter_mut()
+                .for_each(|(index, field)| merge(field, others.get(index).unwrap_or(&Value::Zero)));
         }
         // Elements that only changed places may not do so in the runs that were seen, so all of them go.
         (Value::List(items), Value::List(others)) if items.len() == others.len() => {
-            let is_reordered = others.iter().zip(items.iter()).any(|(other, item)| other != item && items.contains(other));
-            items.iter_mut().zip(others).for_each(|(item, other)| merge(item, if is_reordered { &Value::Unknown } else { other }));
+            let is_reordered =
+                others.iter().zip(items.iter()).any(|(other, item)| other != item && items.contains(other));
+            items
+                .iter_mut()
+                .zip(others)
+                .for_each(|(item, other)| merge(item, if is_reordered { &Value::Unknown } else { other }));
         }
-        (Value::Map(entries), Value::Map(others)) if entries.iter().map(|entry| &entry.0).eq(others.iter().map(|entry| &entry.0)) => {
+        (Value::Map(entries), Value::Map(others))
+            if entries.iter().map(|entry| &entry.0).eq(others.iter().map(|entry| &entry.0)) =>
+        {
             entries.iter_mut().zip(others).for_each(|(entry, other)| merge(&mut entry.1, &other.1));
         }
         (Value::Pointer(inner), Value::Pointer(other)) => merge(inner, other),
@@ -125,6 +155,9 @@ mod tests {
 
     #[test]
     fn an_error_with_varying_text_is_still_an_error() {
-        assert_eq!(merged(Value::error("at 1"), Value::error("at 2")), Value::Error { message: None, cause: None });
+        assert_eq!(
+            merged(Value::error("at 1"), Value::error("at 2")),
+            Value::Error { message: None, cause: None }
+        );
     }
 }

@@ -46,7 +46,8 @@ impl<'a> Machine<'a> {
         match &call.callee {
             Callee::Function(function, arguments) => bound.type_args = self.instantiate(*function, arguments),
             Callee::Method(subject, _) | Callee::Value(subject) => {
-                bound.subject = Some((self.operand(frame, subject), self.resolve(frame.function.type_of(subject))));
+                bound.subject =
+                    Some((self.operand(frame, subject), self.resolve(frame.function.type_of(subject))));
             }
             Callee::Intrinsic(..) | Callee::External(..) => {}
         }
@@ -59,7 +60,9 @@ impl<'a> Machine<'a> {
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
             (Callee::External(name, Effect::Varies), _) => Ok(Err(Cause::Varies(name))),
             (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
-            (Callee::Method(_, name), Some((receiver, ty))) => self.dispatch(receiver.clone(), *ty, name, call.args),
+            (Callee::Method(_, name), Some((receiver, ty))) => {
+                self.dispatch(receiver.clone(), *ty, name, call.args)
+            }
             (_, Some((Val::Reference { to: Target::Closure(closure), .. }, _))) => {
                 self.enter(closure.function, call.args, &closure.captures, closure.type_args.clone())
             }
@@ -77,8 +80,16 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes a call that a case names.
-    pub(super) fn invoke(&mut self, callable: &'a Callable, args: Vec<Val<'a>>) -> Flow<'a, Vec<Val<'a>>> {
+    pub(super) fn invoke(
+        &mut self,
+        callable: &'a Callable,
+        mut args: Vec<Val<'a>>,
+    ) -> Flow<'a, Vec<Val<'a>>> {
         let results = match callable.function {
+            _ if callable.is_method => {
+                let receiver = args.remove(0);
+                self.dispatch(receiver, callable.params[0].ty, &callable.name, args)?
+            }
             Some(function) => {
                 let type_args = self.instantiate(function, &callable.type_args);
                 self.enter(function, args, &[], type_args)?
@@ -88,7 +99,13 @@ impl<'a> Machine<'a> {
         Ok(results.unwrap_or_else(|cause| vec![Val::Unknown(cause); callable.results.len()]))
     }
 
-    fn enter(&mut self, function: FunctionId, args: Vec<Val<'a>>, captures: &[Val<'a>], type_args: TypeArgs) -> Outcome<'a> {
+    fn enter(
+        &mut self,
+        function: FunctionId,
+        args: Vec<Val<'a>>,
+        captures: &[Val<'a>],
+        type_args: TypeArgs,
+    ) -> Outcome<'a> {
         let here = self.here;
         let outcome = self.run_function(function, args, captures, type_args);
         self.here = here;
@@ -111,7 +128,9 @@ impl<'a> Machine<'a> {
         if *self.kind(ty) != Kind::Interface {
             return self.call_method(receiver, ty, name, args);
         }
-        let Val::Interface(interface) = &receiver else { return Ok(self.external(receiver.cause(), Effect::Any, &args)) };
+        let Val::Interface(interface) = &receiver else {
+            return Ok(self.external(receiver.cause(), Effect::Any, &args));
+        };
         match &*interface.held {
             Held::Nothing => Err(self.fail()),
             Held::Typed(held, value) => {
@@ -125,15 +144,25 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_method(&mut self, mut receiver: Val<'a>, mut ty: TypeId, name: &'a str, mut args: Vec<Val<'a>>) -> Outcome<'a> {
+    fn call_method(
+        &mut self,
+        mut receiver: Val<'a>,
+        mut ty: TypeId,
+        name: &'a str,
+        mut args: Vec<Val<'a>>,
+    ) -> Outcome<'a> {
         let types = &self.program().types;
         let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { Some(*pointee) } else { None };
         let Some(method) = types.method(ty, name) else { return Ok(Err(LOST)) };
         for step in &method.via {
-            let Some(field) = types.fields(pointee(ty).unwrap_or(ty)).get(*step as usize) else { return Ok(Err(LOST)) };
-            let address = pointee(ty).map(|_| self.field_address(&receiver, *step).unwrap_or_else(Val::Unknown));
+            let Some(field) = types.fields(pointee(ty).unwrap_or(ty)).get(*step as usize) else {
+                return Ok(Err(LOST));
+            };
+            let address =
+                pointee(ty).map(|_| self.field_address(&receiver, *step).unwrap_or_else(Val::Unknown));
             let embeds_reference = matches!(types.kind(field.ty), Kind::Pointer(_) | Kind::Interface);
-            let pointer_type = types.iter().find(|(_, ty)| ty.kind == Kind::Pointer(field.ty) && ty.name.is_none());
+            let pointer_type =
+                types.iter().find(|(_, ty)| ty.kind == Kind::Pointer(field.ty) && ty.name.is_none());
             (receiver, ty) = match (address, pointer_type) {
                 (Some(address), Some((pointer_type, _))) if !embeds_reference => (address, pointer_type),
                 (Some(address), _) => (self.deref(&address), field.ty),
@@ -151,7 +180,8 @@ impl<'a> Machine<'a> {
         let function = &self.program()[id];
         let wants_value = function.params.first().is_some_and(|first| pointee(function[*first].ty).is_none());
         args.insert(0, if wants_value && pointee(ty).is_some() { self.deref(&receiver) } else { receiver });
-        let arguments = types[pointee(ty).unwrap_or(ty)].name.as_ref().map_or(&[][..], |name| &name.arguments);
+        let arguments =
+            types[pointee(ty).unwrap_or(ty)].name.as_ref().map_or(&[][..], |name| &name.arguments);
         let type_args = self.instantiate(id, arguments);
         self.enter(id, args, &[], type_args)
     }
@@ -161,7 +191,8 @@ impl<'a> Machine<'a> {
         let types = &self.program().types;
         let key = (Place::clone(place), method);
         let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();
-        let (Some(signature), Some(Value::Fake(fake))) = (types.seam_signature(ty, method), self.out.case.at_mut(place))
+        let (Some(signature), Some(Value::Fake(fake))) =
+            (types.seam_signature(ty, method), self.out.case.at_mut(place))
         else {
             return Ok(Err(LOST));
         };
@@ -178,10 +209,12 @@ impl<'a> Machine<'a> {
         let muted = self.muted;
         let build = |(result, (value, ty)): (usize, (&Value, &TypeId))| {
             let part = Part::Answer { method: method.to_owned(), occurrence, result };
-            self.muted = value.contains(&|value| matches!(value, Value::Call(_) | Value::Prepared(..))) || muted;
+            self.muted =
+                value.contains(&|value| matches!(value, Value::Call(_) | Value::Prepared(..))) || muted;
             self.build(value, *ty, name, Some(place.child(part)))
         };
-        let values: Flow<'a, Vec<Val<'a>>> = written.iter().zip(&signature.results).enumerate().map(build).collect();
+        let values: Flow<'a, Vec<Val<'a>>> =
+            written.iter().zip(&signature.results).enumerate().map(build).collect();
         self.muted = muted;
         let values = values?;
         self.answers.insert(key, (occurrence + 1, values.clone()));

@@ -133,7 +133,7 @@ impl<'a> Machine<'a> {
             }
             Op::RunDefers => {
                 while let Some(call) = frame.deferred.pop() {
-                    self.perform(call)?;
+                    drop(self.perform(call)?);
                 }
                 return Ok(());
             }
@@ -196,7 +196,9 @@ impl<'a> Machine<'a> {
 
     /// The block's comparison, with the operand that the probe reported in place of an unknown one.
     fn observed_comparison(&mut self, frame: &Frame<'a>, block: &Block, step: &Step) -> Option<Term> {
-        let Terminator::Branch { condition: Operand::Local(local), .. } = &block.terminator else { return None };
+        let Terminator::Branch { condition: Operand::Local(local), .. } = &block.terminator else {
+            return None;
+        };
         let source = block.instructions.iter().rfind(|instruction| instruction.targets.contains(local))?;
         let Op::Binary(op, left, right) = &source.op else { return None };
         let (sort, signed) = sort_of(self.kind(frame.function.type_of(left)))?;

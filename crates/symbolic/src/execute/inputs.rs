@@ -32,9 +32,14 @@ pub enum InputKind {
     /// A slice's.
     Length,
     /// Whether a map's entry is there. The code chose the key, if one is given.
-    Entry { index: usize, key: Option<Term> },
+    Entry {
+        index: usize,
+        key: Option<Term>,
+    },
     /// With the length that being nil forces to zero.
-    Nil { len: Option<Term> },
+    Nil {
+        len: Option<Term>,
+    },
     /// An interface's tag: the seed's, or one of these.
     Tag(Vec<(i64, Alternative)>),
 }
@@ -62,19 +67,31 @@ pub fn datum_of_value(value: &Value, kind: &Kind, sort: Sort) -> Option<Datum> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn add_input(&mut self, variable: Term, place: Place, ty: TypeId, name: &'a str, kind: InputKind) {
+    pub(super) fn add_input(
+        &mut self,
+        variable: Term,
+        place: Place,
+        ty: TypeId,
+        name: &'a str,
+        kind: InputKind,
+    ) {
         self.out.inputs.push(Input { variable, place, ty, name, kind });
     }
 
     /// Sets the case's globals, and gives its arguments.
     pub(super) fn build_case(&mut self, case: &Case) -> Flow<'a, Vec<Val<'a>>> {
-        for (global, value) in case.globals.iter().filter(|(global, value)| **value != Value::Global(**global)) {
+        for (global, value) in
+            case.globals.iter().filter(|(global, value)| **value != Value::Global(**global))
+        {
             let declared = &self.program()[*global];
-            let value = self.build(value, declared.ty, &declared.name, Some(Place::new(Root::Global(*global))))?;
+            let value =
+                self.build(value, declared.ty, &declared.name, Some(Place::new(Root::Global(*global))))?;
             self.replace_global(*global, value);
         }
         let mut args: Vec<Val<'a>> = Vec::new();
-        for (index, (value, param)) in case.args.iter().zip(&self.out.scope.catalog[case.callable].params).enumerate() {
+        for (index, (value, param)) in
+            case.args.iter().zip(&self.out.scope.catalog[case.callable].params).enumerate()
+        {
             args.push(match value {
                 Value::SameAs(earlier) => args.get(*earlier).cloned().unwrap_or(Val::Unknown(LOST)),
                 _ => self.build(value, param.ty, &param.name, Some(Place::new(Root::Arg(index))))?,
@@ -84,7 +101,13 @@ impl<'a> Machine<'a> {
     }
 
     /// With no place, the value is a constant.
-    pub(super) fn build(&mut self, value: &Value, ty: TypeId, name: &'a str, place: Option<Place>) -> Flow<'a, Val<'a>> {
+    pub(super) fn build(
+        &mut self,
+        value: &Value,
+        ty: TypeId,
+        name: &'a str,
+        place: Option<Place>,
+    ) -> Flow<'a, Val<'a>> {
         let built = match value {
             Value::Call(call) => {
                 let part = |arg| place.as_ref().map(|place| place.child(Part::Arg(arg)));
@@ -132,7 +155,8 @@ impl<'a> Machine<'a> {
             let part = |arg| place.as_ref().map(|place| place.child(Part::CallArg { call, arg }));
             let mut args = self.build_args(invocation, 1, part)?;
             let wanted = method.params[0].ty;
-            let loads = if wanted == ty { 1 } else { 2 * usize::from(*self.kind(ty) == Kind::Pointer(wanted)) };
+            let loads =
+                if wanted == ty { 1 } else { 2 * usize::from(*self.kind(ty) == Kind::Pointer(wanted)) };
             args.insert(0, (0..loads).fold(variable.clone(), |pointer, _| self.deref(&pointer)));
             self.invoke(method, args)?;
         }
@@ -150,21 +174,33 @@ impl<'a> Machine<'a> {
         variable
     }
 
-    fn literal(&mut self, value: &Value, ty: TypeId, name: &'a str, place: Option<Place>) -> Flow<'a, Val<'a>> {
+    fn literal(
+        &mut self,
+        value: &Value,
+        ty: TypeId,
+        name: &'a str,
+        place: Option<Place>,
+    ) -> Flow<'a, Val<'a>> {
         let (types, kind) = (&self.program().types, self.kind(ty));
         let child = |part| place.as_ref().map(|place: &Place| place.child(part));
         if let Some((sort, _)) = sort_of(kind) {
             let seed = datum_of_value(value, kind, sort);
-            return Ok(seed.map_or(Val::Unknown(LOST), |seed| Val::Scalar(self.scalar(seed, sort, ty, name, place))));
+            return Ok(
+                seed.map_or(Val::Unknown(LOST), |seed| Val::Scalar(self.scalar(seed, sort, ty, name, place)))
+            );
         }
-        let count = if let Value::List(items) | Value::Channel { items, .. } = value { items.len() } else { 0 };
+        let count =
+            if let Value::List(items) | Value::Channel { items, .. } = value { items.len() } else { 0 };
         let items = |machine: &mut Self, element, count: usize| -> Flow<'a, Vec<Val<'a>>> {
             let place = |at| child(Part::Item(at)).filter(|_| at < MOST_ITEM_VARIABLES);
-            (0..count).map(|at| machine.build(value.part(&Part::Item(at)), element, name, place(at))).collect()
+            (0..count)
+                .map(|at| machine.build(value.part(&Part::Item(at)), element, name, place(at)))
+                .collect()
         };
         Ok(match (kind, value) {
             (Kind::Struct(fields), _) => {
-                let settable = self.out.scope.catalog.recipes.get(&ty).map_or(&[][..], |recipe| &recipe.fields);
+                let settable =
+                    self.out.scope.catalog.recipes.get(&ty).map_or(&[][..], |recipe| &recipe.fields);
                 let field = |(index, field): (u32, &'a ir::Field)| {
                     let place = child(Part::Field(index)).filter(|_| settable.contains(&index));
                     self.build(value.part(&Part::Field(index)), field.ty, &field.name, place)
@@ -195,7 +231,8 @@ impl<'a> Machine<'a> {
                 for index in 0..if let Value::Map(entries) = value { entries.len() } else { 0 } {
                     let (key_part, value_part) = (Part::Key(index), Part::Entry(index));
                     let key = self.build(value.part(&key_part), *key, "key", child(key_part.clone()))?;
-                    let held = self.build(value.part(&value_part), *element, name, child(value_part.clone()))?;
+                    let held =
+                        self.build(value.part(&value_part), *element, name, child(value_part.clone()))?;
                     let mut present = self.terms().bool(true);
                     if let Some(place) = place.clone() {
                         present = self.terms().variable(Datum::Bool(true), Sort::Bool);
@@ -225,7 +262,14 @@ impl<'a> Machine<'a> {
     }
 
     /// Lets the solver choose whether the value is nil, or what an interface holds.
-    pub(super) fn vary_shape(&mut self, built: Val<'a>, value: &Value, ty: TypeId, name: &'a str, place: Place) -> Val<'a> {
+    pub(super) fn vary_shape(
+        &mut self,
+        built: Val<'a>,
+        value: &Value,
+        ty: TypeId,
+        name: &'a str,
+        place: Place,
+    ) -> Val<'a> {
         let nil = |machine: &mut Self, len| {
             let seed = *value == Value::Zero || machine.is_nil(&built).is_ok_and(|nil| machine.holds(nil));
             let nil = machine.terms().variable(Datum::Bool(seed), Sort::Bool);
@@ -235,7 +279,9 @@ impl<'a> Machine<'a> {
         match (&built, self.kind(ty)) {
             (Val::Reference { to, .. }, _) => Val::Reference { nil: nil(self, None), to: to.clone() },
             (Val::Slice(slice), _) => Val::Slice(Slice { nil: nil(self, Some(slice.len)), ..slice.clone() }),
-            (Val::Unknown(cause), Kind::Pointer(_)) => Val::Reference { nil: nil(self, None), to: Target::Unknown(*cause) },
+            (Val::Unknown(cause), Kind::Pointer(_)) => {
+                Val::Reference { nil: nil(self, None), to: Target::Unknown(*cause) }
+            }
             (_, Kind::Interface) => self.vary_tag(built, ty, name, place),
             _ => built,
         }

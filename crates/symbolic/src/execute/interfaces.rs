@@ -58,10 +58,16 @@ impl<'a> Machine<'a> {
     pub(super) fn sentinel(&mut self, global: GlobalId, initial: Val<'a>) -> Val<'a> {
         let held = match &initial {
             Val::Interface(Interface { held, .. }) if matches!(**held, Held::Error { .. }) => held.clone(),
-            Val::Unknown(cause) => Rc::new(Held::Error { message: Val::Unknown(*cause), cause: self.nil_interface() }),
+            Val::Unknown(cause) => {
+                Rc::new(Held::Error { message: Val::Unknown(*cause), cause: self.nil_interface() })
+            }
             _ => return initial,
         };
-        Val::Interface(Interface { tag: self.terms().int(FIRST_SENTINEL + i64::from(global.0), TAG), held, input: None })
+        Val::Interface(Interface {
+            tag: self.terms().int(FIRST_SENTINEL + i64::from(global.0), TAG),
+            held,
+            input: None,
+        })
     }
 
     pub(super) fn interface_literal(
@@ -105,14 +111,19 @@ impl<'a> Machine<'a> {
             }
             Some(Role::Context) => {
                 let states = [ContextState::Live, ContextState::Cancelled, ContextState::Expired];
-                alternatives.extend(states.map(|state| (context_tag(state), Alternative::Exactly(Value::Context(state)))));
+                alternatives.extend(
+                    states.map(|state| (context_tag(state), Alternative::Exactly(Value::Context(state)))),
+                );
             }
             _ => {
                 if recipe.is_some_and(|recipe| recipe.fakeable) {
                     alternatives.push((FAKE, Alternative::Exactly(Value::Fake(Fake::default()))));
                 }
-                let concrete = recipe.iter().flat_map(|recipe| &recipe.implementations).take(IMPLEMENTATIONS_OFFERED);
-                alternatives.extend(concrete.map(|held| (FIRST_TYPE + i64::from(held.0), Alternative::Holding(*held))));
+                let concrete =
+                    recipe.iter().flat_map(|recipe| &recipe.implementations).take(IMPLEMENTATIONS_OFFERED);
+                alternatives.extend(
+                    concrete.map(|held| (FIRST_TYPE + i64::from(held.0), Alternative::Holding(*held))),
+                );
             }
         }
         let terms = self.terms();
@@ -169,7 +180,8 @@ impl<'a> Machine<'a> {
         }
         let recipe = self.out.scope.catalog.recipes.get(&ty);
         let concrete = recipe.iter().flat_map(|recipe| &recipe.implementations).take(IMPLEMENTATIONS_OFFERED);
-        let options: Vec<Term> = concrete.map(|held| self.has_tag(interface, FIRST_TYPE + i64::from(held.0))).collect();
+        let options: Vec<Term> =
+            concrete.map(|held| self.has_tag(interface, FIRST_TYPE + i64::from(held.0))).collect();
         Ok(self.terms().any(options))
     }
 
@@ -206,9 +218,12 @@ impl<'a> Machine<'a> {
     ) -> Known<'a, (Term, Option<Interface<'a>>)> {
         let link = error.interface()?;
         let here = test(self, link)?;
-        let has_own_rules = |ty: &TypeId| self.program().types[*ty].methods.iter().any(|method| {
-            ["Unwrap", "Is", "As"].contains(&&*method.name)
-        });
+        let has_own_rules = |ty: &TypeId| {
+            self.program().types[*ty]
+                .methods
+                .iter()
+                .any(|method| ["Unwrap", "Is", "As"].contains(&&*method.name))
+        };
         match &*link.held {
             _ if self.holds(here) => Ok((here, Some(link.clone()))),
             Held::Error { cause, .. } => {

@@ -27,9 +27,12 @@ impl<'a> Machine<'a> {
             Ok(Val::Scalar(terms.make(op, terms.sort(value), &[value])))
         };
         let result = match (intrinsic, &call.args[..]) {
-            (Intrinsic::Min | Intrinsic::Max, [a, b]) => {
-                Val::Scalar(self.extreme(intrinsic == Intrinsic::Min, call.arg_types[0], a.term()?, b.term()?)?)
-            }
+            (Intrinsic::Min | Intrinsic::Max, [a, b]) => Val::Scalar(self.extreme(
+                intrinsic == Intrinsic::Min,
+                call.arg_types[0],
+                a.term()?,
+                b.term()?,
+            )?),
             (Intrinsic::Abs, [value]) => rounded(self, Op::Abs, value)?,
             (Intrinsic::Floor, [value]) => rounded(self, Op::Round(Rounding::Down), value)?,
             (Intrinsic::Ceil, [value]) => rounded(self, Op::Round(Rounding::Up), value)?,
@@ -85,18 +88,21 @@ impl<'a> Machine<'a> {
                 terms.ite(a_is_zero, a, sum)
             }
             Intrinsic::TimeSub => {
-                let (b_is_zero, difference) = (terms.equals_int(b, ZERO_TIME), terms.binary(BinaryOp::Sub, true, a, b));
+                let (b_is_zero, difference) =
+                    (terms.equals_int(b, ZERO_TIME), terms.binary(BinaryOp::Sub, true, a, b));
                 let (same_era, longest) = (terms.equal(a_is_zero, b_is_zero), terms.word(i64::MAX));
                 let saturated = terms.ite(a_is_zero, a, longest);
                 terms.ite(same_era, difference, saturated)
             }
             Intrinsic::TimeCompare => {
-                let (before, after) = (terms.binary(BinaryOp::Lt, true, a, b), terms.binary(BinaryOp::Gt, true, a, b));
+                let (before, after) =
+                    (terms.binary(BinaryOp::Lt, true, a, b), terms.binary(BinaryOp::Gt, true, a, b));
                 let (less, not_less) = (terms.word(-1), terms.indicator(after));
                 terms.ite(before, less, not_less)
             }
             Intrinsic::TimeUnix => {
-                let (seconds, earliest) = (terms.with_int(BinaryOp::Div, a, 1_000_000_000), terms.word(ZERO_TIME_SECONDS));
+                let (seconds, earliest) =
+                    (terms.with_int(BinaryOp::Div, a, 1_000_000_000), terms.word(ZERO_TIME_SECONDS));
                 terms.ite(a_is_zero, earliest, seconds)
             }
             _ => a_is_zero,

@@ -25,7 +25,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn items(&mut self, slice: &Slice) -> Known<'a, Vec<Val<'a>>> {
-        let (offset, len) = (self.out.terms.position(slice.offset) as usize, self.out.terms.position(slice.len) as usize);
+        let (offset, len) =
+            (self.out.terms.position(slice.offset) as usize, self.out.terms.position(slice.len) as usize);
         let window = |items: &[Val<'a>]| items.get(offset..offset.checked_add(len)?).map(<[_]>::to_vec);
         match self.load(&slice.base)? {
             Val::Record(items) => window(&items).ok_or(LOST),
@@ -112,7 +113,8 @@ impl<'a> Machine<'a> {
 
     pub(super) fn make_slice(&mut self, len: Term, capacity: &Val<'a>, ty: TypeId) -> Known<'a, Val<'a>> {
         let size = |term| self.out.terms.position(term) as usize;
-        let count = capacity.term().map(size).ok().filter(|count| *count <= MOST_ELEMENTS).unwrap_or(size(len));
+        let count =
+            capacity.term().map(size).ok().filter(|count| *count <= MOST_ELEMENTS).unwrap_or(size(len));
         if count > MOST_ELEMENTS {
             return Ok(self.slice_over(Val::Unknown(TOO_LARGE), len));
         }
@@ -132,7 +134,9 @@ impl<'a> Machine<'a> {
         let len = self.terms().add(slice.len, added);
         let nothing_added = self.terms().equals_int(added, 0);
         let nil = self.terms().and(slice.nil, nothing_added);
-        let fits = self.capacity(slice).is_ok_and(|room| self.out.terms.position(len) <= self.out.terms.position(room));
+        let fits = self
+            .capacity(slice)
+            .is_ok_and(|room| self.out.terms.position(len) <= self.out.terms.position(room));
         if fits {
             // Other slices of the same array see these writes.
             let start = self.out.terms.position(slice.offset) + self.out.terms.position(slice.len);

@@ -29,7 +29,11 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn make_map(&mut self, entries: Vec<Entry<'a>>, origin: Option<(Place, TypeId, &'a str)>) -> Val<'a> {
+    pub(super) fn make_map(
+        &mut self,
+        entries: Vec<Entry<'a>>,
+        origin: Option<(Place, TypeId, &'a str)>,
+    ) -> Val<'a> {
         self.maps.push(MapObject { entries, origin, spares: 0, lost: None });
         self.reference(Target::Map(self.maps.len() - 1))
     }
@@ -44,7 +48,8 @@ impl<'a> Machine<'a> {
 
     /// Gives a map of the case an absent entry, which the solver can switch on. Its key is any by default.
     fn add_spare(&mut self, id: usize, key: Option<Term>) -> Option<()> {
-        let (place, ty, name) = self.maps[id].origin.clone().filter(|_| self.maps[id].spares < MOST_SPARES)?;
+        let (place, ty, name) =
+            self.maps[id].origin.clone().filter(|_| self.maps[id].spares < MOST_SPARES)?;
         let Kind::Map(key_type, value_type) = self.program().types.kind(ty) else { return None };
         let written = self.out.case.at_mut(&place)?;
         if *written == Value::Zero {
@@ -59,7 +64,8 @@ impl<'a> Machine<'a> {
             Some(key) => Val::Scalar(key),
             None => self.build(&Value::Zero, *key_type, "key", Some(place.child(Part::Key(index)))).ok()?,
         };
-        let value = self.build(&Value::Zero, *value_type, name, Some(place.child(Part::Entry(index)))).ok()?;
+        let value =
+            self.build(&Value::Zero, *value_type, name, Some(place.child(Part::Entry(index)))).ok()?;
         self.maps[id].spares += 1;
         self.maps[id].entries.insert(0, Entry { key, value, present });
         Some(())
@@ -80,7 +86,12 @@ impl<'a> Machine<'a> {
         Ok(matches)
     }
 
-    pub(super) fn map_get(&mut self, map: &Val<'a>, key: &Val<'a>, element: TypeId) -> Known<'a, Vec<Val<'a>>> {
+    pub(super) fn map_get(
+        &mut self,
+        map: &Val<'a>,
+        key: &Val<'a>,
+        element: TypeId,
+    ) -> Known<'a, Vec<Val<'a>>> {
         let (mut value, mut found) = (self.zero(element), self.terms().bool(false));
         let Some(id) = self.object(map)? else { return Ok(vec![value, Val::Scalar(found)]) };
         let mut matches = self.matches(id, key)?;
@@ -105,16 +116,27 @@ impl<'a> Machine<'a> {
     }
 
     /// Sets a key, or deletes it.
-    pub(super) fn map_update(&mut self, map: &Val<'a>, key: &Val<'a>, value: Option<&Val<'a>>) -> Known<'a, Vec<Val<'a>>> {
+    pub(super) fn map_update(
+        &mut self,
+        map: &Val<'a>,
+        key: &Val<'a>,
+        value: Option<&Val<'a>>,
+    ) -> Known<'a, Vec<Val<'a>>> {
         let Some(id) = self.object(map)? else { return Ok(Vec::new()) };
-        for (index, matched) in self.matches(id, key).inspect_err(|cause| self.maps[id].lost = Some(*cause))? {
+        for (index, matched) in
+            self.matches(id, key).inspect_err(|cause| self.maps[id].lost = Some(*cause))?
+        {
             let differs = self.out.terms.not(matched);
             let entry = &mut self.maps[id].entries[index];
             entry.present = self.out.terms.and(entry.present, differs);
         }
         let (present, absent) = (self.terms().bool(true), self.terms().bool(false));
         self.maps[id].entries.retain(|entry| entry.present != absent);
-        self.maps[id].entries.extend(value.map(|value| Entry { key: key.clone(), value: value.clone(), present }));
+        self.maps[id].entries.extend(value.map(|value| Entry {
+            key: key.clone(),
+            value: value.clone(),
+            present,
+        }));
         Ok(Vec::new())
     }
 

@@ -84,7 +84,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn load(&mut self, address: &Address) -> Known<'a, Val<'a>> {
-        let value = address.path.iter().try_fold(&self.cells[address.cell], |value, step| value.item(*step))?.clone();
+        let value =
+            address.path.iter().try_fold(&self.cells[address.cell], |value, step| value.item(*step))?.clone();
         match address.index {
             Some(index) => self.element(&value, index),
             None => Ok(value),
@@ -95,7 +96,8 @@ impl<'a> Machine<'a> {
     pub(super) fn element(&mut self, list: &Val<'a>, index: Term) -> Known<'a, Val<'a>> {
         let Val::Record(items) = list else { return Ok(Val::Scalar(self.out.terms.at(list.term()?, index))) };
         let is_table = !self.out.terms.is_const(index) && items.len() <= MOST_CHOICES;
-        let table: Option<Vec<Term>> = is_table.then(|| items.iter().map(|item| item.term().ok()).collect()).flatten();
+        let table: Option<Vec<Term>> =
+            is_table.then(|| items.iter().map(|item| item.term().ok()).collect()).flatten();
         let Some([first, rest @ ..]) = table.as_deref() else { return list.item(self.pin(index)).cloned() };
         let mut chosen = *first;
         for (at, item) in rest.iter().enumerate().filter(|(_, item)| *item != first) {
@@ -123,7 +125,9 @@ impl<'a> Machine<'a> {
     /// Forgets what a value points straight at, because a library may have written there.
     pub(super) fn forget(&mut self, value: &Val<'a>, cause: Cause<'a>) {
         match value {
-            Val::Reference { to: Target::Cell(address), .. } => drop(self.store(address, Val::Unknown(cause))),
+            Val::Reference { to: Target::Cell(address), .. } => {
+                drop(self.store(address, Val::Unknown(cause)))
+            }
             Val::Reference { to: Target::Map(map), .. } => self.maps[*map].lost = Some(cause),
             Val::Reference { to: Target::Channel(channel), .. } => self.channels[*channel].lost = Some(cause),
             Val::Slice(slice) if slice.base.cell != 0 => {

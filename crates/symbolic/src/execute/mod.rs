@@ -49,8 +49,14 @@ pub struct Decision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DecisionKind {
     /// With the edge that the other way leads straight to, if there is one.
-    Branch { taken: bool, other: Option<Edge> },
-    Check { fault: Fault, passed: bool },
+    Branch {
+        taken: bool,
+        other: Option<Edge>,
+    },
+    Check {
+        fault: Fault,
+        passed: bool,
+    },
     /// The interpreter went by a value's concrete worth, as with an index. The solver may break it.
     Pin,
 }

@@ -15,15 +15,23 @@ impl<'a> Machine<'a> {
             Operand::Local(local) => frame.locals[local.index()].clone(),
             Operand::Const(Const::Zero, ty) => self.zero(*ty),
             Operand::Const(constant, ty) => sort_of(self.kind(*ty))
-                .and_then(|(sort, _)| Some(Val::Scalar(self.out.terms.constant(datum_of(constant, sort)?, sort))))
+                .and_then(|(sort, _)| {
+                    Some(Val::Scalar(self.out.terms.constant(datum_of(constant, sort)?, sort)))
+                })
                 .unwrap_or(Val::Unknown(LOST)),
         }
     }
 
-    pub(super) fn operate(&mut self, frame: &Frame<'a>, instruction: &'a Instruction) -> Known<'a, Vec<Val<'a>>> {
+    pub(super) fn operate(
+        &mut self,
+        frame: &Frame<'a>,
+        instruction: &'a Instruction,
+    ) -> Known<'a, Vec<Val<'a>>> {
         let operands = instruction.op.operands();
         let values: Vec<Val<'a>> = operands.iter().map(|operand| self.operand(frame, operand)).collect();
-        let from = operands.first().map_or_else(TypeId::default, |first| self.resolve(frame.function.type_of(first)));
+        let from = operands
+            .first()
+            .map_or_else(TypeId::default, |first| self.resolve(frame.function.type_of(first)));
         let to = instruction.targets.first().map_or(from, |target| self.resolve(frame.function[*target].ty));
         let result = match (&instruction.op, &values[..]) {
             (Op::Copy(_), [value]) => value.clone(),
@@ -49,7 +57,9 @@ impl<'a> Machine<'a> {
             (Op::Index(..), [list, index]) => self.element(list, index.term()?)?,
             (Op::IndexAddress(..), [list, index]) => self.index_address(list, index.term()?)?,
             (Op::Slice(..), [list, low, high]) => self.reslice(list, low.term()?, high.term()?)?,
-            (Op::Len(_), [map]) if matches!(self.kind(from), Kind::Map(..)) => Val::Scalar(self.map_len(map)?),
+            (Op::Len(_), [map]) if matches!(self.kind(from), Kind::Map(..)) => {
+                Val::Scalar(self.map_len(map)?)
+            }
             (Op::Len(_), [list]) => Val::Scalar(self.len(list)?),
             (Op::Cap(_), [slice]) => Val::Scalar(self.capacity(slice.slice()?)?),
             (Op::MakeStruct(fields), _) => {
@@ -106,7 +116,8 @@ impl<'a> Machine<'a> {
                 Ok(self.terms().equal(*a, *b))
             }
             (Val::Record(a), Val::Record(b)) => {
-                let parts: Vec<Term> = a.iter().zip(b.iter()).map(|(a, b)| self.equal(a, b)).collect::<Known<_>>()?;
+                let parts: Vec<Term> =
+                    a.iter().zip(b.iter()).map(|(a, b)| self.equal(a, b)).collect::<Known<_>>()?;
                 Ok(self.terms().all(parts))
             }
             (Val::Reference { nil: a_nil, to: a }, Val::Reference { nil: b_nil, to: b }) => {
@@ -167,7 +178,8 @@ impl<'a> Machine<'a> {
         let (source, target) = (self.kind(from), self.kind(to));
         Ok(match (source, target) {
             (Kind::Int { .. } | Kind::Float { .. }, Kind::Int { .. } | Kind::Float { .. }) => {
-                let ((from, from_signed), (to, to_signed)) = sort_of(source).zip(sort_of(target)).ok_or(LOST)?;
+                let ((from, from_signed), (to, to_signed)) =
+                    sort_of(source).zip(sort_of(target)).ok_or(LOST)?;
                 let signed = if matches!(from, Sort::Bits(_)) { from_signed } else { to_signed };
                 Val::Scalar(self.out.terms.convert(value.term()?, signed, to))
             }

@@ -27,7 +27,11 @@ impl<'a> Machine<'a> {
         Ok(ByteSet::of(self.seed_text(characters).iter().copied()))
     }
 
-    pub(super) fn text_intrinsic(&mut self, intrinsic: Intrinsic, call: &Bound<'a>) -> Known<'a, Vec<Val<'a>>> {
+    pub(super) fn text_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: &Bound<'a>,
+    ) -> Known<'a, Vec<Val<'a>>> {
         if let (Intrinsic::Join, [list, separator]) = (intrinsic, &call.args[..]) {
             return Ok(vec![Val::Scalar(self.join(list, separator.term()?)?)]);
         }
@@ -75,7 +79,8 @@ impl<'a> Machine<'a> {
             }
             (Intrinsic::EqualFold, &[a, b]) => {
                 let texts = [self.ascii(a)?, self.ascii(b)?];
-                let [a, b] = texts.map(|text| self.terms().make(Op::ChangeCase { upper: false }, Sort::Text, &[text]));
+                let [a, b] =
+                    texts.map(|text| self.terms().make(Op::ChangeCase { upper: false }, Sort::Text, &[text]));
                 self.terms().equal(a, b)
             }
             (Intrinsic::DecodeChar, &[text]) => {
@@ -90,7 +95,8 @@ impl<'a> Machine<'a> {
             (Intrinsic::FormatInt, &[number]) => {
                 let (sort, signed) = sort_of(self.kind(call.arg_types[0])).ok_or(LOST)?;
                 let bits = self.pin(number) as u64;
-                let text = if signed { crate::term::signed(bits, sort).to_string() } else { bits.to_string() };
+                let text =
+                    if signed { crate::term::signed(bits, sort).to_string() } else { bits.to_string() };
                 self.terms().text(text.as_bytes())
             }
             _ => return Err(LOST),
@@ -122,9 +128,14 @@ impl<'a> Machine<'a> {
         }
         let terms = self.terms();
         let (end, step) = (terms.length(text), terms.length(separator));
-        let (mut pieces, mut start, mut exists, mut count) = (Vec::new(), terms.word(0), terms.bool(true), terms.word(0));
+        let (mut pieces, mut start, mut exists, mut count) =
+            (Vec::new(), terms.word(0), terms.bool(true), terms.word(0));
         for index in 1..=MOST_PIECES {
-            let next = if index == most { terms.word(-1) } else { terms.make(Op::Index, WORD, &[text, separator, start]) };
+            let next = if index == most {
+                terms.word(-1)
+            } else {
+                terms.make(Op::Index, WORD, &[text, separator, start])
+            };
             let (more, one) = (terms.with_int(BinaryOp::Ge, next, 0), terms.indicator(exists));
             count = terms.add(count, one);
             if terms.value(exists).as_bool() {
@@ -141,7 +152,8 @@ impl<'a> Machine<'a> {
 
     fn words(&mut self, text: Term) -> Known<'a, Val<'a>> {
         let (terms, space) = (self.terms(), ByteSet::of(WHITE_SPACE.iter().copied()));
-        let (mut pieces, mut stop, mut count, end) = (Vec::new(), terms.word(0), terms.word(0), terms.length(text));
+        let (mut pieces, mut stop, mut count, end) =
+            (Vec::new(), terms.word(0), terms.word(0), terms.length(text));
         for index in 1..=MOST_PIECES {
             let start = terms.find_or_end(text, space.complement(), stop);
             stop = terms.find_or_end(text, space, start);
@@ -168,7 +180,8 @@ impl<'a> Machine<'a> {
     /// As many as there are bytes, less those that the seed's characters use beyond their first.
     fn char_count(&mut self, text: Term) -> Term {
         let seed = self.seed_text(text);
-        let count: usize = seed.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum();
+        let count: usize =
+            seed.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum();
         let (surplus, length) = (seed.len() - count, self.terms().length(text));
         self.terms().with_int(BinaryOp::Sub, length, surplus as i64)
     }
@@ -197,7 +210,8 @@ impl<'a> Machine<'a> {
     }
 
     fn parse_int(&mut self, text: Term, base: Term, bits: Term, ty: TypeId) -> Known<'a, Vec<Val<'a>>> {
-        let ((sort, signed), base, bits) = (sort_of(self.kind(ty)).ok_or(LOST)?, self.pin(base), self.pin(bits));
+        let ((sort, signed), base, bits) =
+            (sort_of(self.kind(ty)).ok_or(LOST)?, self.pin(base), self.pin(bits));
         let digits = self.seed_text(text).trim_ascii_start();
         let digits = digits.strip_prefix(b"-").or(digits.strip_prefix(b"+")).unwrap_or(digits);
         let has_prefix = digits.len() > 1 && digits[0] == b'0' || digits.contains(&b'_');

@@ -30,7 +30,10 @@ pub enum Val<'a> {
     Scalar(Term),
     /// A struct or an array.
     Record(Rc<Vec<Val<'a>>>),
-    Reference { nil: Term, to: Target<'a> },
+    Reference {
+        nil: Term,
+        to: Target<'a>,
+    },
     Slice(Slice),
     Interface(Interface<'a>),
 }
@@ -114,7 +117,11 @@ impl<'a> Val<'a> {
     }
 
     pub fn address(&self) -> Known<'a, &Address> {
-        if let Self::Reference { to: Target::Cell(address), .. } = self { Ok(address) } else { Err(self.cause()) }
+        if let Self::Reference { to: Target::Cell(address), .. } = self {
+            Ok(address)
+        } else {
+            Err(self.cause())
+        }
     }
 
     pub fn slice(&self) -> Known<'a, &Slice> {

@@ -117,8 +117,10 @@ impl<'a> Script<'a> {
             Op::Const(datum) => return constant(datum, node.sort),
             Op::Variable(_) => return self.encode_variable(term),
             Op::Apply(function) => {
-                let domain: Vec<String> = operands.iter().map(|term| sort_name(self.terms.sort(*term))).collect();
-                let declaration = format!("(declare-fun f{function} ({}) {})", domain.join(" "), sort_name(node.sort));
+                let domain: Vec<String> =
+                    operands.iter().map(|term| sort_name(self.terms.sort(*term))).collect();
+                let declaration =
+                    format!("(declare-fun f{function} ({}) {})", domain.join(" "), sort_name(node.sort));
                 self.functions.insert(*function, declaration);
                 format!("f{function}")
             }
@@ -148,7 +150,9 @@ impl<'a> Script<'a> {
 fn constant(datum: &Datum, sort: Sort) -> String {
     match sort {
         Sort::Bits(width) => bits(datum.as_bits(), width),
-        Sort::Float(32) => format!("((_ to_fp 8 24) {})", bits(u64::from((datum.as_float() as f32).to_bits()), 32)),
+        Sort::Float(32) => {
+            format!("((_ to_fp 8 24) {})", bits(u64::from((datum.as_float() as f32).to_bits()), 32))
+        }
         Sort::Float(_) => format!("((_ to_fp 11 53) {})", bits(datum.as_float().to_bits(), 64)),
         Sort::Bool | Sort::Text => datum.as_bool().to_string(),
     }
@@ -157,7 +161,9 @@ fn constant(datum: &Datum, sort: Sort) -> String {
 fn conversion(from: Sort, to: Sort, signed: bool) -> String {
     match (from, to) {
         (Sort::Bits(from), Sort::Bits(to)) if to < from => format!("(_ extract {} 0)", to - 1),
-        (Sort::Bits(from), Sort::Bits(to)) => format!("(_ {}_extend {})", if signed { "sign" } else { "zero" }, to - from),
+        (Sort::Bits(from), Sort::Bits(to)) => {
+            format!("(_ {}_extend {})", if signed { "sign" } else { "zero" }, to - from)
+        }
         (Sort::Bits(_), Sort::Float(to)) if !signed => format!("(_ to_fp_unsigned {}) RNE", float_shape(to)),
         (_, Sort::Float(to)) => format!("(_ to_fp {}) RNE", float_shape(to)),
         (_, Sort::Bits(to)) => format!("(_ fp.to_{}bv {to}) RTZ", if signed { 's' } else { 'u' }),

@@ -56,7 +56,10 @@ pub fn with_fresh_context<T: Send>(work: impl FnOnce() -> T + Send) -> std::thre
 pub enum Answer {
     Satisfiable,
     /// With the assumed conditions that conflict, and whether the bound on text is part of the conflict.
-    Unsatisfiable { core: Vec<usize>, bounded: bool },
+    Unsatisfiable {
+        core: Vec<usize>,
+        bounded: bool,
+    },
     Unknown,
 }
 
@@ -79,7 +82,11 @@ impl<'a> Session<'a> {
         solver.set_params(&params);
         let text = script.finish(required, optional);
         let usage = USAGE.get();
-        USAGE.set(Usage { queries: usage.queries + 1, work: usage.work + 20_000 + text.len() as u64, ..usage });
+        USAGE.set(Usage {
+            queries: usage.queries + 1,
+            work: usage.work + 20_000 + text.len() as u64,
+            ..usage
+        });
         solver.from_string(text);
         let literals = (0..optional.len()).map(|index| Bool::new_const(format!("a{index}"))).collect();
         Self { script, solver, literals, fits: Bool::new_const("fits") }
@@ -101,7 +108,8 @@ impl<'a> Session<'a> {
             SatResult::Unsat => {
                 let core = self.solver.get_unsat_core();
                 let bounded = !self.script.fits.is_empty() && core.contains(&self.fits);
-                let core = assumed.iter().copied().filter(|index| core.contains(&self.literals[*index])).collect();
+                let core =
+                    assumed.iter().copied().filter(|index| core.contains(&self.literals[*index])).collect();
                 Answer::Unsatisfiable { core, bounded }
             }
         }
@@ -128,7 +136,9 @@ impl<'a> Session<'a> {
                 Sort::Float(_) => Datum::Float(bits(&name, 64)?),
                 Sort::Text => {
                     let bytes = self.script.texts[variable].bytes.iter().take(bits(&name, 16)? as usize);
-                    Datum::Text(bytes.map(|byte| bits(byte, 8).map(|byte| byte as u8)).collect::<Option<_>>()?)
+                    Datum::Text(
+                        bytes.map(|byte| bits(byte, 8).map(|byte| byte as u8)).collect::<Option<_>>()?,
+                    )
                 }
             })
         };

@@ -40,14 +40,19 @@ fn member(set: ByteSet, byte: &str) -> String {
 impl Text {
     /// `condition`, where position `at` is inside the text.
     fn if_inside(&self, at: usize, condition: String) -> String {
-        if self.fixed { condition } else { format!("(=> (bvult {} {}) {condition})", position(at), self.length) }
+        if self.fixed {
+            condition
+        } else {
+            format!("(=> (bvult {} {}) {condition})", position(at), self.length)
+        }
     }
 
     /// That `self` occurs in `other` at a position.
     fn occurs(&self, other: &Text, at: usize) -> String {
         let room = format!("(bvule (bvadd {} {}) {})", position(at), self.length, other.length);
         let same = self.bytes.iter().zip(other.bytes.iter().skip(at)).enumerate();
-        let same: Vec<String> = same.map(|(index, (a, b))| self.if_inside(index, format!("(= {a} {b})"))).collect();
+        let same: Vec<String> =
+            same.map(|(index, (a, b))| self.if_inside(index, format!("(= {a} {b})"))).collect();
         format!("(and {room} {})", same.join(" "))
     }
 }
@@ -81,17 +86,21 @@ impl Script<'_> {
         let operands = node.operands();
         let mut text = match &node.op {
             Op::Const(datum) => {
-                let bytes = datum.as_text().iter().take(MOST_BYTES).map(|byte| bits(u64::from(*byte), 8)).collect();
+                let bytes =
+                    datum.as_text().iter().take(MOST_BYTES).map(|byte| bits(u64::from(*byte), 8)).collect();
                 Text { length: position(datum.as_text().len()), fixed: true, bytes }
             }
             Op::Variable(_) => self.text_variable(term),
-            Op::FromByte => Text { length: position(1), fixed: true, bytes: vec![self.scalars[&operands[0]].clone()] },
+            Op::FromByte => {
+                Text { length: position(1), fixed: true, bytes: vec![self.scalars[&operands[0]].clone()] }
+            }
             Op::Concat => self.concat(self.texts[&operands[0]].clone(), self.texts[&operands[1]].clone()),
             Op::Substring => self.substring(operands[0], operands[1], operands[2]),
             Op::ChangeCase { upper } => {
                 let text = self.texts[&operands[0]].clone();
                 let letters = ByteSet::of(if *upper { b'a'..=b'z' } else { b'A'..=b'Z' });
-                let change = |byte: &String| format!("(ite {} (bvxor {byte} #x20) {byte})", member(letters, byte));
+                let change =
+                    |byte: &String| format!("(ite {} (bvxor {byte} #x20) {byte})", member(letters, byte));
                 Text { bytes: text.bytes.iter().map(|byte| self.bind(change(byte))).collect(), ..text }
             }
             Op::Ite => {
@@ -129,7 +138,8 @@ impl Script<'_> {
         let tail = (0..count).map(|at| byte(&b.bytes, at)).collect();
         let mut bytes = self.shift(tail, &a.length, a.bytes.len(), false);
         for (at, head) in a.bytes.iter().enumerate() {
-            bytes[at] = self.bind(format!("(ite (bvult {} {}) {head} {})", position(at), a.length, bytes[at]));
+            bytes[at] =
+                self.bind(format!("(ite (bvult {} {}) {head} {})", position(at), a.length, bytes[at]));
         }
         Text { length, fixed: false, bytes }
     }
@@ -159,7 +169,8 @@ impl Script<'_> {
     pub(super) fn encode_text_query(&mut self, node: &Node) -> String {
         let operands = node.operands();
         let a = self.texts[&operands[0]].clone();
-        let b = operands.get(1).and_then(|second| self.texts.get(second)).cloned().unwrap_or_else(|| a.clone());
+        let b =
+            operands.get(1).and_then(|second| self.texts.get(second)).cloned().unwrap_or_else(|| a.clone());
         match &node.op {
             Op::Length => format!("((_ zero_extend 48) {})", a.length),
             Op::At => match self.known_offset(operands[1]) {
@@ -184,14 +195,17 @@ impl Script<'_> {
                 self.search(tests, operands.get(2))
             }
             Op::Find(set) | Op::FindLast(set) => {
-                let test = |at, byte| format!("(and (bvult {} {}) {})", position(at), a.length, member(*set, byte));
+                let test =
+                    |at, byte| format!("(and (bvult {} {}) {})", position(at), a.length, member(*set, byte));
                 let tests = a.bytes.iter().enumerate().map(|(at, byte)| (at, test(at, byte))).collect();
                 self.search(tests, operands.get(1))
             }
             Op::Decimal => {
                 let mut sum = bits(0, 64);
                 for (at, byte) in a.bytes.iter().enumerate().take(18) {
-                    let more = format!("(bvadd (bvmul {sum} (_ bv10 64)) ((_ zero_extend 60) ((_ extract 3 0) {byte})))");
+                    let more = format!(
+                        "(bvadd (bvmul {sum} (_ bv10 64)) ((_ zero_extend 60) ((_ extract 3 0) {byte})))"
+                    );
                     sum = self.bind(format!("(ite (bvult {} {}) {more} {sum})", position(at), a.length));
                 }
                 sum
@@ -218,7 +232,8 @@ impl Script<'_> {
         let shorter = self.bind(format!("(bvult {} {})", a.length, b.length));
         let mut less = shorter.clone();
         for (at, (x, y)) in a.bytes.iter().zip(&b.bytes).enumerate().rev() {
-            let inside = format!("(and (bvult {at} {}) (bvult {at} {}))", a.length, b.length, at = position(at));
+            let inside =
+                format!("(and (bvult {at} {}) (bvult {at} {}))", a.length, b.length, at = position(at));
             less = self.bind(format!("(ite {inside} (ite (= {x} {y}) {less} (bvult {x} {y})) {shorter})"));
         }
         less

@@ -26,7 +26,9 @@ pub fn apply(execution: &Execution, solution: &Evaluator, fresh: &mut Fresh) -> 
         let datum = solution.get(input.variable);
         let changed = datum != execution.terms.value(input.variable);
         let has_spares = matches!(case.at(&input.place), Value::Map(_));
-        if (changed || has_spares) && let Some(value) = case.at_mut(&input.place) {
+        if (changed || has_spares)
+            && let Some(value) = case.at_mut(&input.place)
+        {
             write(types, input, solution, value, fresh);
         }
     }
@@ -48,11 +50,14 @@ fn write(types: &Types, input: &Input, solution: &Evaluator, value: &mut Value, 
             items.resize(datum.as_bits() as usize, filler.unwrap_or_default());
             *value = Value::List(items);
         }
-        (InputKind::Entry { index, key }, Value::Map(entries)) if *index < entries.len() => match (key, kind) {
+        (InputKind::Entry { index, key }, Value::Map(entries)) if *index < entries.len() => match (key, kind)
+        {
             _ if !datum.as_bool() => drop(entries.remove(*index)),
             (Some(key), Kind::Map(key_type, element)) => {
                 entries[*index].0 = value_of(solution.get(*key), types.kind(*key_type));
-                if entries[*index].1 == Value::Zero && matches!(types.kind(*element), Kind::Pointer(_) | Kind::Interface) {
+                if entries[*index].1 == Value::Zero
+                    && matches!(types.kind(*element), Kind::Pointer(_) | Kind::Interface)
+                {
                     entries[*index].1 = fresh(*element, input.name);
                 }
             }
@@ -68,11 +73,15 @@ fn write(types: &Types, input: &Input, solution: &Evaluator, value: &mut Value, 
                 _ => fresh(input.ty, input.name),
             }
         }
-        (InputKind::Tag(alternatives), _) => match alternatives.iter().find(|(tag, _)| *tag as u64 == datum.as_bits()) {
-            Some((_, Alternative::Exactly(exact))) => *value = exact.clone(),
-            Some((_, Alternative::Holding(ty))) => *value = Value::Boxed(*ty, Box::new(fresh(*ty, input.name))),
-            None => {}
-        },
+        (InputKind::Tag(alternatives), _) => {
+            match alternatives.iter().find(|(tag, _)| *tag as u64 == datum.as_bits()) {
+                Some((_, Alternative::Exactly(exact))) => *value = exact.clone(),
+                Some((_, Alternative::Holding(ty))) => {
+                    *value = Value::Boxed(*ty, Box::new(fresh(*ty, input.name)))
+                }
+                None => {}
+            }
+        }
         _ => {}
     }
 }
@@ -80,10 +89,13 @@ fn write(types: &Types, input: &Input, solution: &Evaluator, value: &mut Value, 
 fn value_of(datum: &Datum, kind: &Kind) -> Value {
     match (datum, kind) {
         (Datum::Bool(value), _) => Value::Bool(*value),
-        (Datum::Bits(bits), Kind::Int { bits: width, signed: true }) => Value::Int(signed(*bits, Sort::Bits(*width)).into()),
+        (Datum::Bits(bits), Kind::Int { bits: width, signed: true }) => {
+            Value::Int(signed(*bits, Sort::Bits(*width)).into())
+        }
         (Datum::Bits(bits), Kind::Time) if *bits as i64 == ZERO_TIME => Value::Zero,
         (Datum::Bits(bits), Kind::Time) => {
-            let (seconds, nanos) = ((*bits as i64).div_euclid(1_000_000_000), (*bits as i64).rem_euclid(1_000_000_000));
+            let (seconds, nanos) =
+                ((*bits as i64).div_euclid(1_000_000_000), (*bits as i64).rem_euclid(1_000_000_000));
             Value::Time { seconds, nanos: nanos as u32, offset: 0 }
         }
         (Datum::Bits(bits), _) => Value::Int((*bits).into()),

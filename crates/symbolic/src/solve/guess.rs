@@ -13,25 +13,38 @@ pub type Model = Vec<(Term, Datum)>;
 pub fn guess(execution: &Execution, problem: &Problem, conditions: &[Term]) -> Option<Model> {
     let terms = &execution.terms;
     let support = terms.support(&[problem.goal]);
-    let constants: Vec<Term> = support.iter().rev().copied().filter(|term| terms.is_const(*term)).take(MOST_CONSTANTS).collect();
-    let is_comparison = |term: &&Term| matches!(terms.node(**term).op, Op::Equal | Op::Less { .. } | Op::LessOrEqual { .. });
-    let comparisons: Vec<&[Term]> = support.iter().rev().filter(is_comparison).take(2).map(|term| terms.node(*term).operands()).collect();
+    let constants: Vec<Term> =
+        support.iter().rev().copied().filter(|term| terms.is_const(*term)).take(MOST_CONSTANTS).collect();
+    let is_comparison =
+        |term: &&Term| matches!(terms.node(**term).op, Op::Equal | Op::Less { .. } | Op::LessOrEqual { .. });
+    let comparisons: Vec<&[Term]> =
+        support.iter().rev().filter(is_comparison).take(2).map(|term| terms.node(*term).operands()).collect();
     let mut evaluator = Evaluator::new(terms, conditions);
     let inputs = problem.inputs.iter().map(|input| &execution.inputs[*input]);
-    for input in inputs.filter(|input| support.binary_search(&input.variable).is_ok()).take(MOST_INPUTS_TRIED) {
+    for input in inputs.filter(|input| support.binary_search(&input.variable).is_ok()).take(MOST_INPUTS_TRIED)
+    {
         let variable = input.variable;
         // A slice that grows is no longer nil.
-        let nil = execution.inputs.iter().find(|other| other.place == input.place && other.variable != variable);
-        let nil = nil.filter(|nil| matches!(nil.kind, InputKind::Nil { len: Some(_) })).map(|nil| nil.variable);
+        let nil =
+            execution.inputs.iter().find(|other| other.place == input.place && other.variable != variable);
+        let nil =
+            nil.filter(|nil| matches!(nil.kind, InputKind::Nil { len: Some(_) })).map(|nil| nil.variable);
         let mut candidates: Vec<Datum> = match &input.kind {
-            InputKind::Tag(alternatives) => alternatives.iter().map(|(tag, _)| Datum::Bits(*tag as u64)).collect(),
-            _ => comparisons.iter().flat_map(|sides| crossings(terms, &mut evaluator, variable, sides)).collect(),
+            InputKind::Tag(alternatives) => {
+                alternatives.iter().map(|(tag, _)| Datum::Bits(*tag as u64)).collect()
+            }
+            _ => comparisons
+                .iter()
+                .flat_map(|sides| crossings(terms, &mut evaluator, variable, sides))
+                .collect(),
         };
         candidates.extend(likely(terms, variable, &constants, &comparisons));
         for clear_nil in std::iter::once(None).chain(nil.map(Some)) {
             let cleared = clear_nil.map(|nil| (nil, Datum::Bool(false)));
             cleared.iter().for_each(|(nil, datum)| evaluator.set(*nil, datum.clone()));
-            if let Some(found) = candidates.iter().find(|datum| evaluator.try_set(variable, (*datum).clone(), conditions)) {
+            if let Some(found) =
+                candidates.iter().find(|datum| evaluator.try_set(variable, (*datum).clone(), conditions))
+            {
                 return Some(cleared.into_iter().chain([(variable, found.clone())]).collect());
             }
             clear_nil.iter().for_each(|nil| evaluator.set(*nil, terms.value(*nil).clone()));
@@ -62,11 +75,14 @@ fn crossings(terms: &Terms, evaluator: &mut Evaluator, variable: Term, sides: &[
         let [a, b] = [sides[0], sides[1]].map(|side| evaluator.get(side));
         match compared {
             Sort::Float(_) => a.as_float() - b.as_float(),
-            _ => (i128::from(signed(a.as_bits(), compared)) - i128::from(signed(b.as_bits(), compared))) as f64,
+            _ => {
+                (i128::from(signed(a.as_bits(), compared)) - i128::from(signed(b.as_bits(), compared))) as f64
+            }
         }
     };
     let mut last = (0.0, gap(0.0));
-    let first_slope = [1.0, 1e3, 1e9, 1e14].into_iter().map(|step| (step, gap(step))).find(|next| next.1 != last.1);
+    let first_slope =
+        [1.0, 1e3, 1e9, 1e14].into_iter().map(|step| (step, gap(step))).find(|next| next.1 != last.1);
     let mut current = first_slope.unwrap_or(last);
     for _ in 0..SECANT_STEPS {
         let step = current.0 - current.1 * (current.0 - last.0) / (current.1 - last.1);
@@ -101,8 +117,12 @@ fn likely(terms: &Terms, variable: Term, constants: &[Term], comparisons: &[&[Te
             near.chain([0, 1, 2, u64::MAX]).map(Datum::Bits).collect()
         }
         Sort::Float(_) => {
-            let near = others().filter_map(|(datum, sort)| number(datum, sort)).flat_map(|value| [value, value + 1.0, value - 1.0]);
-            near.chain([0.0, -seed.as_float(), 0.5, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]).map(Datum::float).collect()
+            let near = others()
+                .filter_map(|(datum, sort)| number(datum, sort))
+                .flat_map(|value| [value, value + 1.0, value - 1.0]);
+            near.chain([0.0, -seed.as_float(), 0.5, f64::INFINITY, f64::NEG_INFINITY, f64::NAN])
+                .map(Datum::float)
+                .collect()
         }
         Sort::Text => likely_text(seed.as_text(), others()),
     }
@@ -114,7 +134,12 @@ fn likely_text<'t>(seed: &[u8], others: impl Iterator<Item = (&'t Datum, Sort)>)
     for (datum, sort) in others {
         let (part, size) = (datum.as_text(), datum.as_bits() as usize);
         if sort == Sort::Text && part != seed {
-            texts.extend([part.to_vec(), [part, seed].concat(), [head, part, tail].concat(), [seed, part].concat()]);
+            texts.extend([
+                part.to_vec(),
+                [part, seed].concat(),
+                [head, part, tail].concat(),
+                [seed, part].concat(),
+            ]);
         } else if sort == crate::term::WORD && size < 2000 {
             let padded = |length| seed.iter().copied().chain(std::iter::repeat(b'a')).take(length).collect();
             texts.extend([size, size + 1, size.saturating_sub(1)].map(padded));

@@ -60,7 +60,8 @@ pub struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(execution: Execution<'a>) -> Self {
-        let input_of = execution.inputs.iter().enumerate().map(|(index, input)| (input.variable, index)).collect();
+        let input_of =
+            execution.inputs.iter().enumerate().map(|(index, input)| (input.variable, index)).collect();
         let exposed = execution.terms.variables_of(&execution.exposed).into_iter().collect();
         Self { execution, variables: Vec::new(), input_of, exposed }
     }
@@ -81,11 +82,13 @@ impl<'a> Solver<'a> {
             InputKind::Entry { key, .. } => key,
             _ => None,
         });
-        let mut evaluator = Evaluator::new(&execution.terms, &all.iter().copied().chain(keys).collect::<Vec<_>>());
+        let mut evaluator =
+            Evaluator::new(&execution.terms, &all.iter().copied().chain(keys).collect::<Vec<_>>());
         for (variable, datum) in model {
             evaluator.set(variable, datum);
         }
-        let met: Vec<Term> = all.into_iter().filter(|condition| evaluator.get(*condition).as_bool()).collect();
+        let met: Vec<Term> =
+            all.into_iter().filter(|condition| evaluator.get(*condition).as_bool()).collect();
         if met.first() == Some(&problem.goal) {
             tidy::tidy(execution, &problem, &mut evaluator, &met);
         }
@@ -95,7 +98,8 @@ impl<'a> Solver<'a> {
     /// Whether the decision depends on nothing but globals.
     pub fn is_global(&mut self, decision: usize) -> bool {
         self.learn_variables(decision);
-        let root = |variable| self.input_of.get(variable).map(|input| self.execution.inputs[*input].place.root);
+        let root =
+            |variable| self.input_of.get(variable).map(|input| self.execution.inputs[*input].place.root);
         self.variables[decision].iter().all(|variable| matches!(root(variable), Some(api::Root::Global(_))))
     }
 
@@ -112,7 +116,9 @@ impl<'a> Solver<'a> {
         let mut included = vec![false; decision];
         let links: Vec<Vec<Term>> = (self.execution.inputs.iter())
             .filter_map(|input| match input.kind {
-                InputKind::Nil { len: Some(len) } => Some(self.execution.terms.variables_of(&[len, input.variable])),
+                InputKind::Nil { len: Some(len) } => {
+                    Some(self.execution.terms.variables_of(&[len, input.variable]))
+                }
                 _ => None,
             })
             .collect();
@@ -120,13 +126,16 @@ impl<'a> Solver<'a> {
         while known != involved.len() {
             known = involved.len();
             for (index, variables) in self.variables[..decision].iter().chain(&links).enumerate() {
-                if included.get(index) != Some(&true) && variables.iter().any(|variable| involved.contains(variable)) {
+                if included.get(index) != Some(&true)
+                    && variables.iter().any(|variable| involved.contains(variable))
+                {
                     involved.extend(variables);
                     included.get_mut(index).into_iter().for_each(|included| *included = true);
                 }
             }
         }
-        let mut inputs: Vec<usize> = involved.iter().filter_map(|variable| self.input_of.get(variable).copied()).collect();
+        let mut inputs: Vec<usize> =
+            involved.iter().filter_map(|variable| self.input_of.get(variable).copied()).collect();
         inputs.sort_by_key(|index| {
             let input = &self.execution.inputs[*index];
             let in_goal = self.variables[decision].contains(&input.variable);
@@ -134,8 +143,10 @@ impl<'a> Solver<'a> {
             (is_global, self.exposed.contains(&input.variable), !in_goal, std::cmp::Reverse(*index))
         });
         let earlier = self.execution.decisions.iter().zip(included).filter(|(_, included)| *included);
-        let (pins, path): (Vec<_>, Vec<_>) = earlier.partition(|(earlier, _)| earlier.kind == DecisionKind::Pin);
-        let [mut pins, path]: [Vec<Term>; 2] = [pins, path].map(|list| list.iter().map(|(one, _)| one.condition).collect());
+        let (pins, path): (Vec<_>, Vec<_>) =
+            earlier.partition(|(earlier, _)| earlier.kind == DecisionKind::Pin);
+        let [mut pins, path]: [Vec<Term>; 2] =
+            [pins, path].map(|list| list.iter().map(|(one, _)| one.condition).collect());
         pins.sort_unstable();
         pins.dedup();
         let domain = inputs.iter().filter_map(|input| self.domain(*input)).collect();
@@ -148,14 +159,19 @@ impl<'a> Solver<'a> {
         let variable = input.variable;
         let mut options = vec![terms.unchanged(variable)];
         match &input.kind {
-            InputKind::Length => options.push(terms.within(variable, 0, terms.position(variable) + MOST_GROWTH)),
+            InputKind::Length => {
+                options.push(terms.within(variable, 0, terms.position(variable) + MOST_GROWTH))
+            }
             InputKind::Nil { len: Some(len) } => {
                 let empty = terms.equals_int(*len, 0);
                 return Some(terms.implies(variable, empty));
             }
-            InputKind::Tag(alternatives) => options.extend(alternatives.iter().map(|(tag, _)| terms.equals_int(variable, *tag))),
+            InputKind::Tag(alternatives) => {
+                options.extend(alternatives.iter().map(|(tag, _)| terms.equals_int(variable, *tag)))
+            }
             InputKind::Scalar if *scope.program.types.kind(input.ty) == Kind::Time => {
-                options.extend([terms.within(variable, 0, LATEST_TIME), terms.equals_int(variable, ZERO_TIME)]);
+                options
+                    .extend([terms.within(variable, 0, LATEST_TIME), terms.equals_int(variable, ZERO_TIME)]);
             }
             _ => return None,
         }

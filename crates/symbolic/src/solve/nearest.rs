@@ -38,7 +38,10 @@ pub fn nearest(execution: &mut Execution, problem: &Problem, effort: Effort) -> 
         let session = Session::new(Script::new(terms, &roots, slack), &required, &optional);
         let mut path: Vec<usize> = (wishes.len()..optional.len()).collect();
         let mut answer = session.check(&path);
-        if matches!(answer, Answer::Unsatisfiable { bounded: true, .. }) && slack < SLACKS[1] && has_lengths(terms, &roots) {
+        if matches!(answer, Answer::Unsatisfiable { bounded: true, .. })
+            && slack < SLACKS[1]
+            && has_lengths(terms, &roots)
+        {
             continue;
         }
         for _ in 0..MOST_CONDITIONS_GIVEN_UP {
@@ -70,12 +73,18 @@ fn has_lengths(terms: &Terms, roots: &[Term]) -> bool {
 }
 
 /// Starts from a satisfiable check, whose model stands if no nearer one is found.
-fn approach(session: &Session, mut assumed: Vec<usize>, variables: &[Term]) -> Option<Vec<crate::term::Datum>> {
+fn approach(
+    session: &Session,
+    mut assumed: Vec<usize>,
+    variables: &[Term],
+) -> Option<Vec<crate::term::Datum>> {
     let fallback = session.model(variables);
     for _ in 0..MOST_CHECKS {
         match session.check(&assumed) {
             Answer::Satisfiable => return session.model(variables),
-            Answer::Unsatisfiable { core, .. } if !core.is_empty() => assumed.retain(|index| *index != core[0]),
+            Answer::Unsatisfiable { core, .. } if !core.is_empty() => {
+                assumed.retain(|index| *index != core[0])
+            }
             _ => break,
         }
     }
@@ -87,10 +96,13 @@ fn plausible(terms: &mut Terms, input: &Input, kind: &Kind) -> [Option<Term>; 2]
     let variable = input.variable;
     let wishes = match (&input.kind, terms.sort(variable)) {
         (InputKind::Length, _) => [None, Some(terms.within(variable, 0, terms.position(variable) + 4))],
-        (InputKind::Scalar, _) if *kind == Kind::Time => [None, Some(terms.with_int(BinaryOp::Ne, variable, ZERO_TIME))],
-        (InputKind::Scalar, Sort::Bits(32..)) => {
-            [Some(terms.within(variable, 0, 100_000)), Some(terms.within(variable, -100_000_000, 100_000_000))]
+        (InputKind::Scalar, _) if *kind == Kind::Time => {
+            [None, Some(terms.with_int(BinaryOp::Ne, variable, ZERO_TIME))]
         }
+        (InputKind::Scalar, Sort::Bits(32..)) => [
+            Some(terms.within(variable, 0, 100_000)),
+            Some(terms.within(variable, -100_000_000, 100_000_000)),
+        ],
         (InputKind::Scalar, Sort::Text) => {
             let start = terms.word(0);
             let stray = terms.make(Op::Find(ByteSet::of(b' '..=b'~').complement()), WORD, &[variable, start]);

@@ -30,14 +30,17 @@ pub fn tidy(execution: &Execution, problem: &Problem, evaluator: &mut Evaluator,
         match sort {
             _ if found == *seed => {}
             Sort::Bits(_) => {
-                let is_time = *types.kind(input.ty) == Kind::Time || types[input.ty].role == Some(Role::Duration);
+                let is_time =
+                    *types.kind(input.ty) == Kind::Time || types[input.ty].role == Some(Role::Duration);
                 let nearest = tidier.bisect(signed(seed.as_bits(), sort), signed(found.as_bits(), sort));
                 if is_time {
                     tidier.round_time(nearest, signed(found.as_bits(), sort));
                 }
             }
             Sort::Float(_) => tidier.round_float(found.as_float()),
-            Sort::Text if found.as_text().len() <= MOST_BYTES_TIDIED => tidier.text(seed.as_text(), found.as_text().to_vec()),
+            Sort::Text if found.as_text().len() <= MOST_BYTES_TIDIED => {
+                tidier.text(seed.as_text(), found.as_text().to_vec())
+            }
             Sort::Text | Sort::Bool => {}
         }
     }
@@ -64,12 +67,15 @@ impl Tidier<'_, '_> {
 
     fn round_time(&mut self, nearest: i64, found: i64) {
         let rounded = |unit: i64| [nearest, found].map(|time| time.saturating_sub(time.rem_euclid(unit)));
-        let mut candidates = TIME_UNITS.into_iter().flat_map(|unit| rounded(unit).map(|time| [time, time.saturating_add(unit)]));
+        let mut candidates = TIME_UNITS
+            .into_iter()
+            .flat_map(|unit| rounded(unit).map(|time| [time, time.saturating_add(unit)]));
         candidates.any(|pair| pair.into_iter().any(|time| self.accept(Datum::Bits(time as u64))));
     }
 
     fn round_float(&mut self, found: f64) {
-        let simple = [1.0, -1.0, 0.5, 0.0, 100.0, -100.0].into_iter().filter(|_| !(1e-6..1e9).contains(&found.abs()));
+        let simple =
+            [1.0, -1.0, 0.5, 0.0, 100.0, -100.0].into_iter().filter(|_| !(1e-6..1e9).contains(&found.abs()));
         let rounded = (0..16).filter_map(|digits| format!("{found:.digits$e}").parse().ok());
         simple.chain(rounded).any(|value| self.accept(Datum::float(value)));
     }
@@ -88,7 +94,9 @@ impl Tidier<'_, '_> {
             for new in wanted.chain(*b"a1A0 ").take_while(|new| *new != old) {
                 let one = [&text[..at], &[new], &text[at + 1..]].concat();
                 let every = text.iter().map(|byte| if *byte == old { new } else { *byte }).collect();
-                if let Some(better) = [one, every].into_iter().find(|tried| self.accept(Datum::Text(tried[..].into()))) {
+                if let Some(better) =
+                    [one, every].into_iter().find(|tried| self.accept(Datum::Text(tried[..].into())))
+                {
                     text = better;
                     break;
                 }

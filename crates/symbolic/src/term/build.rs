@@ -148,7 +148,9 @@ impl Terms {
     /// Takes a substring's bounds to be valid, which its own checks have seen to.
     pub fn length(&mut self, text: Term) -> Term {
         match self.node(text).clone() {
-            Node { op: Op::Substring, operands: [_, low, high], .. } => self.binary(BinaryOp::Sub, true, high, low),
+            Node { op: Op::Substring, operands: [_, low, high], .. } => {
+                self.binary(BinaryOp::Sub, true, high, low)
+            }
             _ => self.make(Op::Length, WORD, &[text]),
         }
     }

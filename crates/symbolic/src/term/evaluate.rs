@@ -27,7 +27,9 @@ pub fn apply<'a>(op: &Op, sort: Sort, from: Sort, operand: impl Fn(usize) -> &'a
         Op::Ite => operand(if a.as_bool() { 1 } else { 2 }).clone(),
         Op::Equal => Datum::Bool(compare(a, operand(1), from, false) == Some(Ordering::Equal)),
         Op::Less { signed } => Datum::Bool(compare(a, operand(1), from, *signed) == Some(Ordering::Less)),
-        Op::LessOrEqual { signed } => Datum::Bool(compare(a, operand(1), from, *signed).is_some_and(Ordering::is_le)),
+        Op::LessOrEqual { signed } => {
+            Datum::Bool(compare(a, operand(1), from, *signed).is_some_and(Ordering::is_le))
+        }
         Op::Arithmetic { op, signed } => match sort {
             Sort::Float(_) => Datum::float(float_arithmetic(*op, a.as_float(), operand(1).as_float())),
             _ => Datum::Bits(int_arithmetic(*op, *signed, a.as_bits(), operand(1).as_bits(), sort)),
@@ -48,7 +50,9 @@ pub fn apply<'a>(op: &Op, sort: Sort, from: Sort, operand: impl Fn(usize) -> &'a
         Op::Substring => Datum::Text(text.get(position(1)..position(2)).unwrap_or_default().into()),
         Op::FromByte => Datum::Text([a.as_bits() as u8].into()),
         Op::HasPrefix => Datum::Bool(text.starts_with(operand(1).as_text())),
-        Op::Index => found((position(2)..=text.len()).find(|at| text[*at..].starts_with(operand(1).as_text()))),
+        Op::Index => {
+            found((position(2)..=text.len()).find(|at| text[*at..].starts_with(operand(1).as_text())))
+        }
         Op::LastIndex => found((0..=text.len()).rfind(|at| text[*at..].starts_with(operand(1).as_text()))),
         Op::Find(set) => found((position(1)..text.len()).find(|at| set.contains(text[*at]))),
         Op::FindLast(set) => found(text.iter().rposition(|byte| set.contains(*byte))),
@@ -129,7 +133,8 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(terms: &'a Terms, roots: &[Term]) -> Self {
         let support = terms.support(roots);
-        let positions: FxHashMap<Term, usize> = support.iter().enumerate().map(|(at, term)| (*term, at)).collect();
+        let positions: FxHashMap<Term, usize> =
+            support.iter().enumerate().map(|(at, term)| (*term, at)).collect();
         let locate = |term: &Term| {
             let operands = terms.node(*term).operands();
             std::array::from_fn(|index| operands.get(index).map_or(0, |operand| positions[operand]))

@@ -65,12 +65,21 @@ pub enum Op {
     Ite,
     /// IEEE equality for floats.
     Equal,
-    Less { signed: bool },
-    LessOrEqual { signed: bool },
+    Less {
+        signed: bool,
+    },
+    LessOrEqual {
+        signed: bool,
+    },
     /// Never a comparison. Both operands have the result's sort, a shift's count too.
-    Arithmetic { op: BinaryOp, signed: bool },
+    Arithmetic {
+        op: BinaryOp,
+        signed: bool,
+    },
     /// Between numbers; `signed` describes the integer operand, or else the integer result.
-    Convert { signed: bool },
+    Convert {
+        signed: bool,
+    },
     Negate,
     Abs,
     Round(Rounding),
@@ -88,7 +97,9 @@ pub enum Op {
     /// Text, first position to try.
     Find(ByteSet),
     FindLast(ByteSet),
-    ChangeCase { upper: bool },
+    ChangeCase {
+        upper: bool,
+    },
     /// The value of up to 18 decimal digits.
     Decimal,
 }

@@ -9,7 +9,8 @@ const CHAR: Sort = Sort::Bits(32);
 impl Terms {
     pub fn has_suffix(&mut self, text: Term, suffix: Term) -> Term {
         let (end, length) = (self.length(text), self.length(suffix));
-        let (fits, start) = (self.binary(BinaryOp::Le, true, length, end), self.binary(BinaryOp::Sub, true, end, length));
+        let (fits, start) =
+            (self.binary(BinaryOp::Le, true, length, end), self.binary(BinaryOp::Sub, true, end, length));
         let tail = self.substring(text, start, end);
         let same = self.equal(tail, suffix);
         self.and(fits, same)
@@ -29,7 +30,8 @@ impl Terms {
         }
         if right {
             let last = self.make(Op::FindLast(set.complement()), WORD, &[text]);
-            let (missing, after) = (self.with_int(BinaryOp::Lt, last, 0), self.with_int(BinaryOp::Add, last, 1));
+            let (missing, after) =
+                (self.with_int(BinaryOp::Lt, last, 0), self.with_int(BinaryOp::Add, last, 1));
             end = self.ite(missing, start, after);
         }
         self.substring(text, start, end)
@@ -45,13 +47,22 @@ impl Terms {
         });
         let not_empty = self.with_int(BinaryOp::Gt, length, 0);
         let (mut character, mut width) = (self.int(0xfffd, CHAR), self.indicator(not_empty));
-        let forms = [(0x00, 0x7f, 0, 0x7f), (0xc0, 0x1f, 0x80, 0x7ff), (0xe0, 0x0f, 0x800, 0xffff), (0xf0, 0x07, 0x1_0000, 0x10_ffff)];
+        let forms = [
+            (0x00, 0x7f, 0, 0x7f),
+            (0xc0, 0x1f, 0x80, 0x7ff),
+            (0xe0, 0x0f, 0x800, 0xffff),
+            (0xf0, 0x07, 0x1_0000, 0x10_ffff),
+        ];
         for (extra, (lead, mask, least, most)) in forms.into_iter().enumerate().rev() {
-            let mut valid = vec![self.within(bytes[0], lead, lead + mask), self.with_int(BinaryOp::Gt, length, extra as i64)];
+            let mut valid = vec![
+                self.within(bytes[0], lead, lead + mask),
+                self.with_int(BinaryOp::Gt, length, extra as i64),
+            ];
             let mut code = self.with_int(BinaryOp::And, bytes[0], mask);
             for byte in &bytes[1..=extra] {
                 valid.push(self.within(*byte, 0x80, 0xbf));
-                let (high, low) = (self.with_int(BinaryOp::Shl, code, 6), self.with_int(BinaryOp::And, *byte, 0x3f));
+                let (high, low) =
+                    (self.with_int(BinaryOp::Shl, code, 6), self.with_int(BinaryOp::And, *byte, 0x3f));
                 code = self.binary(BinaryOp::Or, true, high, low);
             }
             let surrogate = self.within(code, 0xd800, 0xdfff);
@@ -71,9 +82,13 @@ impl Terms {
             CharClass::Upper => (&[(b'A', b'Z')], char::is_uppercase),
             CharClass::Space => (&[(b'\t', b'\r'), (b' ', b' ')], char::is_whitespace),
         };
-        let mut tests: Vec<Term> =
-            ranges.iter().map(|(low, high)| self.within(character, i64::from(*low), i64::from(*high))).collect();
-        if char::from_u32(self.position(character) as u32).is_some_and(|seed| !seed.is_ascii() && belongs(seed)) {
+        let mut tests: Vec<Term> = ranges
+            .iter()
+            .map(|(low, high)| self.within(character, i64::from(*low), i64::from(*high)))
+            .collect();
+        if char::from_u32(self.position(character) as u32)
+            .is_some_and(|seed| !seed.is_ascii() && belongs(seed))
+        {
             tests.push(self.unchanged(character));
         }
         self.any(tests)
@@ -84,11 +99,13 @@ impl Terms {
         let (start, end) = (self.word(0), self.length(text));
         let (first, mut minus, mut plus) = (self.at(text, start), self.bool(false), self.bool(false));
         if signed {
-            (minus, plus) = (self.equals_int(first, i64::from(b'-')), self.equals_int(first, i64::from(b'+')));
+            (minus, plus) =
+                (self.equals_int(first, i64::from(b'-')), self.equals_int(first, i64::from(b'+')));
         }
         let has_sign = self.or(minus, plus);
         let start = self.indicator(has_sign);
-        let (digits, count) = (self.substring(text, start, end), self.binary(BinaryOp::Sub, true, end, start));
+        let (digits, count) =
+            (self.substring(text, start, end), self.binary(BinaryOp::Sub, true, end, start));
         let stray = self.make(Op::Find(ByteSet::of(b'0'..=b'9').complement()), WORD, &[text, start]);
         let size = self.make(Op::Decimal, WORD, &[digits]);
         let negated = self.make(Op::Negate, WORD, &[size]);
