@@ -1,0 +1,148 @@
+//! The command line's grammar and help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  pathsmith generate ./...                          Write tests for every package below here
+  pathsmith generate --target orders/refund.go:42   Write a test that runs one line
+  pathsmith paths Service.Refund                    List a function's paths and what decides them
+  pathsmith doctor                                  Check this machine";
+
+const GENERATE_EXAMPLES: &str = "\
+Examples:
+  pathsmith generate ./... --budget 120
+  pathsmith generate shop --target orders/refund.go:42 --target orders/refund.go:57
+  pathsmith generate shop --traffic capture.jsonl --dry-run
+
+Exit codes:
+  0  done
+  1  a target was not reached
+  2  bad usage, input or project
+  3  a target is proved unreachable, and all the others were reached or proved so too";
+
+const PATHS_EXAMPLES: &str = "\
+Examples:
+  pathsmith paths Refund
+  pathsmith paths '(*Service).Refund' --dir shop --format json
+  pathsmith paths orders/refund.go:42 --format dot | dot -Tsvg > refund.svg
+  pathsmith paths orders.Service.Refund --format mermaid --graph data";
+
+/// Writes unit tests that reach the branches which no test takes yet.
+#[derive(Parser)]
+#[command(name = "pathsmith", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write tests for a project, or for chosen lines of it
+    #[command(after_help = GENERATE_EXAMPLES)]
+    Generate(Generate),
+    /// List a function's branch paths, or draw its graphs
+    #[command(after_help = PATHS_EXAMPLES)]
+    Paths(Paths),
+    /// Check the toolchain, the solver, the sandbox and the cache
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// The project, or a directory in it; all packages below it are included
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub directory: PathBuf,
+    /// Aim only at this line; FILE is relative to DIR (repeatable)
+    #[arg(long = "target", value_name = "FILE:LINE")]
+    pub targets: Vec<String>,
+    /// Start from the calls recorded in this capture file (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub traffic: Vec<PathBuf>,
+    /// Do everything, but write nothing to the project
+    #[arg(long)]
+    pub dry_run: bool,
+    /// What to print on standard output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: ReportFormat,
+    #[command(flatten)]
+    pub exploring: Exploring,
+}
+
+#[derive(Args)]
+pub struct Paths {
+    /// Such as Refund, Service.Refund, (*Service).Refund, orders.Service.Refund or FILE:LINE
+    #[arg(value_name = "FUNC")]
+    pub function: String,
+    /// The project, or a directory in it
+    #[arg(long = "dir", value_name = "DIR", default_value = ".")]
+    pub directory: PathBuf,
+    /// The paths as text or json, or a graph as dot or mermaid
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: PathsFormat,
+    /// Which graph dot and mermaid draw [default: control]
+    #[arg(long, value_enum)]
+    pub graph: Option<Graph>,
+    /// The most paths to list
+    #[arg(long, value_name = "N", default_value = "64")]
+    pub limit: NonZeroUsize,
+    #[command(flatten)]
+    pub exploring: Exploring,
+}
+
+#[derive(Args)]
+pub struct Exploring {
+    /// The most time to spend exploring; loading and verifying come on top
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, allow_negative_numbers = true)]
+    pub budget: Duration,
+    /// A run that ends within its budget gives the same result for the same seed
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    /// How many workers run at once [default: the number of processors]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Run the project's code even where this system cannot confine it
+    #[arg(long)]
+    pub unconfined: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PathsFormat {
+    Text,
+    Json,
+    Dot,
+    Mermaid,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Graph {
+    Control,
+    Data,
+}
+
+impl Exploring {
+    pub fn options(&self, targets: Vec<engine::Target>, captures: Vec<traffic::Capture>) -> engine::Options {
+        let jobs =
+            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        engine::Options { budget: self.budget, seed: self.seed, jobs, targets, captures }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    // Any longer budget means "no limit", and would overflow a deadline.
+    const YEAR: f64 = 365.0 * 24.0 * 3600.0;
+    match text.strip_suffix('s').unwrap_or(text).parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(YEAR))),
+        _ => Err("expected a number of seconds above zero, such as 60"),
+    }
+}

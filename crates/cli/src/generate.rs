@@ -1,0 +1,56 @@
+//! `pathsmith generate`.
+
+use api::{LoadOptions, Progress, Report, Result, TargetStatus};
+use report::Files;
+
+use crate::arguments::{Generate, ReportFormat};
+use crate::progress::Meter;
+use crate::tree::{REPORT, Tree};
+use crate::{Exit, locate, session, terminal};
+
+pub fn run(arguments: &Generate) -> Result<Exit> {
+    let (directory, language) = locate::project(&arguments.directory)?;
+    let mut targets: Vec<engine::Target> = Vec::new();
+    for typed in &arguments.targets {
+        let target = locate::target(&directory, typed)?;
+        if !targets.iter().any(|other| other.path == target.path && other.line == target.line) {
+            targets.push(target);
+        }
+    }
+    let captures = arguments.traffic.iter().map(|file| traffic::read(file)).collect::<Result<_>>()?;
+    let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
+
+    let meter = Meter::start();
+    meter.stage(&format!("loading {}", directory.display()));
+    let files = targets.iter().map(|target| target.path.clone()).collect();
+    let project =
+        language.load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined })?;
+    let generated = engine::generate(&*project, &arguments.exploring.options(targets, captures), &meter)?;
+    drop(meter);
+    // What an interrupted run found is not worth showing.
+    drop(session::uninterrupted());
+
+    let json = report::report_json(&generated.report);
+    if let Some(tree) = &tree {
+        tree.write(&generated.files, &json)?;
+    }
+    let stored = locate::without_pattern(&arguments.directory).join(REPORT);
+    let stored = stored.strip_prefix(".").unwrap_or(&stored).to_string_lossy();
+    let files = if tree.is_some() { Files::Written { report: &stored } } else { Files::DryRun };
+    terminal::print(&match arguments.format {
+        ReportFormat::Text => report::summary(&generated.report, files, terminal::style(&std::io::stdout())),
+        ReportFormat::Json => json,
+    })?;
+    Ok(exit(&generated.report))
+}
+
+fn exit(report: &Report) -> Exit {
+    let statuses = || report.targets.iter().map(|target| &target.status);
+    if statuses().any(|status| matches!(status, TargetStatus::Open { .. })) {
+        Exit::TargetNotReached
+    } else if statuses().any(|status| *status == TargetStatus::Unreachable) {
+        Exit::TargetUnreachable
+    } else {
+        Exit::Done
+    }
+}

@@ -1,0 +1,84 @@
+//! What a run owns, and how all of it is cleared away however the run ends.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use api::{Error, Result};
+
+use crate::{Exit, terminal};
+
+/// Held while the project is changed. An interrupt takes it and never gives it back.
+static GATE: Mutex<()> = Mutex::new(());
+
+pub struct Session {
+    scratch: PathBuf,
+}
+
+impl Session {
+    /// Must run before any thread starts. Every later temporary file, of this process or of a child, goes
+    /// into one directory, so that an interrupt can remove them all without unwinding.
+    pub fn start() -> Result<Self> {
+        let parent = std::env::temp_dir();
+        let scratch = parent
+            .canonicalize()
+            .and_then(|parent| tempfile::Builder::new().prefix("pathsmith-").tempdir_in(parent))
+            .map_err(|error| {
+                Error::input(
+                    format!("cannot make a temporary directory in {}: {error}", parent.display()),
+                    "Set TMPDIR to a directory that you can write to.",
+                )
+            })?;
+        let session = Self { scratch: scratch.keep() };
+        // SAFETY: no other thread exists yet, so none can be reading the environment.
+        unsafe { std::env::set_var("TMPDIR", &session.scratch) };
+        let scratch = session.scratch.clone();
+        ctrlc::set_handler(move || interrupt(&scratch))
+            .map_err(|error| Error::internal("listening for interrupts", error))?;
+        Ok(session)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _gate = uninterrupted();
+        clear(&self.scratch);
+    }
+}
+
+/// Delays interrupts until the guard is dropped. Once one has begun, this waits for the process to end.
+pub fn uninterrupted() -> MutexGuard<'static, ()> {
+    GATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn interrupt(scratch: &Path) {
+    let _gate = uninterrupted();
+    clear(scratch);
+    terminal::note("\ninterrupted");
+    // SAFETY: `_exit` has no preconditions. `exit` would run Z3's destructors under threads that still use it.
+    unsafe { libc::_exit(Exit::Interrupted as i32) }
+}
+
+fn clear(scratch: &Path) {
+    sandbox::kill_all();
+    // Other threads, and processes that are still dying, may add files during the first tries.
+    for _ in 0..20 {
+        if fs::remove_dir_all(scratch).is_ok() || !scratch.exists() {
+            return;
+        }
+        open_up(scratch);
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+/// The code under test may have made directories that cannot be emptied.
+fn open_up(directory: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+    let _ = fs::set_permissions(directory, fs::Permissions::from_mode(0o700));
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            open_up(&entry.path());
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The only code that changes the user's tree.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use api::{Error, Result, TestFile};
+use tempfile::NamedTempFile;
+
+use crate::session;
+
+pub const REPORT: &str = ".pathsmith/report.json";
+
+/// The right to write to a project's directory, which one run holds at a time.
+pub struct Tree {
+    directory: PathBuf,
+    /// The lock is on the directory itself, so that even a run that is killed leaves nothing behind.
+    _lock: File,
+}
+
+impl Tree {
+    pub fn lock(directory: &Path) -> Result<Self> {
+        let lock = File::open(directory).map_err(|error| unwritable(directory, &error))?;
+        // A file system without locks loses only this warning: no file is ever overwritten.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::input(
+                format!("another run of Pathsmith is working on {}", directory.display()),
+                "Wait for it to finish, or pass --dry-run.",
+            ));
+        }
+        // Better to learn this now than after the whole budget.
+        let _gate = session::uninterrupted();
+        tempfile::tempfile_in(directory).map_err(|error| unwritable(directory, &error))?;
+        Ok(Self { directory: directory.to_owned(), _lock: lock })
+    }
+
+    /// Places every test file or none, since they may share helpers, and then the report.
+    pub fn write(&self, files: &[TestFile], report: &str) -> Result<()> {
+        let _gate = session::uninterrupted();
+        let mut placed = Vec::new();
+        let outcome = files.iter().try_for_each(|file| {
+            let path = self.directory.join(&file.path);
+            place_new(&path, &file.text).map_err(|error| match error.kind() {
+                io::ErrorKind::AlreadyExists => Error::input(
+                    format!("{} appeared during the run, so no tests were written", path.display()),
+                    "Generate again: new tests will get another file.",
+                ),
+                _ => unwritable(&path, &error),
+            })?;
+            placed.push(path);
+            Ok(())
+        });
+        outcome.and_then(|()| self.write_report(report)).inspect_err(|_| {
+            for path in placed {
+                let _ = fs::remove_file(path);
+            }
+        })
+    }
+
+    fn write_report(&self, report: &str) -> Result<()> {
+        let path = self.directory.join(REPORT);
+        let write = || -> io::Result<()> {
+            let ignore = path.with_file_name(".gitignore");
+            if ignore.symlink_metadata().is_err() {
+                place_new(&ignore, "*\n")?;
+            }
+            staged(&path, report)?.persist(&path)?;
+            Ok(())
+        };
+        write().map_err(|error| unwritable(&path, &error))
+    }
+}
+
+fn place_new(path: &Path, text: &str) -> io::Result<()> {
+    staged(path, text)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+/// A complete file beside `path`, under a hidden name, ready to be renamed.
+fn staged(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+    let directory = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(directory)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".pathsmith-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(directory)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::input(
+        format!("cannot write to {}: {error}", path.display()),
+        "Check its permissions and the free space, or pass --dry-run.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_appears_during_the_run_is_kept_and_nothing_else_is_written() {
+        let project = tempfile::tempdir().unwrap();
+        let tree = Tree::lock(project.path()).unwrap();
+        fs::write(project.path().join("b_test.go"), "mine").unwrap();
+        let files = ["a_test.go", "b_test.go"].map(|path| TestFile { path: path.into(), text: "new".into() });
+
+        let error = tree.write(&files, "{}").unwrap_err();
+
+        assert!(error.to_string().contains("b_test.go appeared"), "{error}");
+        assert_eq!(fs::read_to_string(project.path().join("b_test.go")).unwrap(), "mine");
+        assert_eq!(fs::read_dir(project.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,11 @@
+//! The real binary, on real Go modules, with the real solver.
+
+mod generate;
+#[cfg(target_os = "linux")]
+mod interrupts;
+mod paths;
+mod refusals;
+mod schema;
+mod support;
+mod targets;
+mod traffic;
