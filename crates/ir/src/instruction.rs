@@ -43,7 +43,8 @@ pub enum Op {
     /// A boolean, then the results for true and for false.
     Select(Operand, Operand, Operand),
     /// To the target's type: between numbers, between text and its bytes or code points, from a code point
-    /// to text, between types of one structure, and from one interface to another.
+    /// to text, between types of one structure, and from one interface to another. From a type parameter to
+    /// an interface it is a [`Op::Box`], unless the parameter stands for an interface: so it may give nil.
     Convert(Operand),
     /// Of a pointer, slice, map, channel, function or interface.
     IsNil(Operand),
@@ -83,7 +84,8 @@ pub enum Op {
     /// Map, key, value.
     MapSet(Operand, Operand, Operand),
     MapDelete(Operand, Operand),
-    /// A slice of the keys, in no defined order.
+    /// A slice of the keys, in no defined order. A loop over it stands for one over the map, whose body may add
+    /// or remove keys: so a proof must not count its rounds.
     MapKeys(Operand),
     /// Gives the next element or zero, and whether there was one.
     Receive(Operand),
@@ -135,7 +137,8 @@ pub enum Callee {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Writes to nothing that the program can read, and calls none of its code.
+    /// Writes to nothing that the program can read, and calls none of its code. Its results may share
+    /// memory with its arguments, and may differ between two calls with the same ones.
     None,
     /// Writes nothing itself, but may call methods of its arguments, as formatting does.
     Observes,
@@ -203,7 +206,7 @@ impl Fault {
 }
 
 impl Op {
-    /// The reason of an [`Op::Opaque`] for a condition that the platform fixes. Its one operand is the value
+    /// The reason of an [`Op::Opaque`] for a condition or a text that the platform fixes. Its one operand is the value
     /// that it has here, and it changes nothing. A proof must not use that value.
     pub const PLATFORM: &str = "platform constant";
 

@@ -18,6 +18,9 @@ const SHOWN_PROBLEMS: usize = 40;
 fn main() -> ExitCode {
     let mut directories: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     if directories.is_empty() {
+        // The packages that use cgo would be skipped; without it they build from Go alone.
+        // SAFETY: the program has no other thread yet.
+        unsafe { std::env::set_var("CGO_ENABLED", "0") };
         let Some(root) = goroot() else {
             eprintln!("cannot run `go env GOROOT`: install Go, and put `go` on your PATH");
             return ExitCode::FAILURE;

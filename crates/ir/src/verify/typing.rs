@@ -189,7 +189,8 @@ impl Typing<'_> {
     fn converts(&self, from: TypeId, to: TypeId) -> bool {
         use Kind::{Float, Int, Interface, Parameter, Slice, Text};
         match (self.kind(from), self.kind(to)) {
-            (Interface, other) | (other, Interface) => *other == Interface,
+            (Interface | Parameter { .. }, Interface) => true,
+            (Interface, _) | (_, Interface) => false,
             (Parameter { .. }, _) | (_, Parameter { .. }) => true,
             (Int { .. } | Float { .. }, Int { .. } | Float { .. }) | (Int { .. }, Text) => true,
             (Slice(unit), Text) | (Text, Slice(unit)) => matches!(self.kind(*unit), Int { bits: 8 | 32, .. }),

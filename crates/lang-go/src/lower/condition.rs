@@ -26,7 +26,7 @@ impl<'a> Lowerer<'a> {
             _ => {
                 let condition = this.full_value(expr);
                 let condition = this.convert(condition, this.basic.bool);
-                let site = this.frame.has_spans.then(|| this.leaf_site(expr));
+                let site = (!this.frame.is_initializer).then(|| this.leaf_site(expr));
                 this.frame.end(Terminator::Branch { condition, site, then, otherwise });
             }
         });

@@ -130,7 +130,7 @@ impl<'a> Lowerer<'a> {
 
     /// Gives the instructions that `lower` emits this place in the source.
     pub fn at<T>(&mut self, range: Range, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let span = if self.frame.has_spans { self.file.span(range) } else { self.frame.span };
+        let span = if self.frame.is_initializer { self.frame.span } else { self.file.span(range) };
         let outer = std::mem::replace(&mut self.frame.span, span);
         let result = lower(self);
         self.frame.span = outer;

@@ -38,9 +38,9 @@ impl Lowerer<'_> {
             return Operand::Const(constant.clone(), to);
         }
         let reason = match (self.kind(from), self.kind(to)) {
-            (Kind::Interface, Kind::Interface) => return self.emit(Op::Convert(value), to),
-            // It may stand for an interface, and then be nil.
-            (Kind::Parameter { .. }, Kind::Interface) => "type parameter in an interface",
+            (Kind::Interface | Kind::Parameter { .. }, Kind::Interface) => {
+                return self.emit(Op::Convert(value), to);
+            }
             (_, Kind::Interface) => return self.emit(Op::Box(value), to),
             (Kind::Opaque, _) | (_, Kind::Opaque) if [from, to].iter().any(|ty| self.is_complex(*ty)) => {
                 "complex number"

@@ -1,6 +1,6 @@
 //! Expressions, in the order in which the compiler evaluates them.
 
-use ir::{BinaryOp, Callee, Const, Effect, Kind, Op, Operand, TypeId};
+use ir::{BinaryOp, Const, Kind, Op, Operand, TypeId};
 
 use super::context::{Lowerer, zero};
 use super::place::Place;
@@ -71,9 +71,9 @@ impl<'a> Lowerer<'a> {
     fn evaluate(&mut self, expr: &'a Expr<'a>, ty: TypeId) -> Operand {
         match &expr.kind {
             // Numbers keep their value: the width of `int` is this platform's anyway.
-            ExprKind::Constant { value: Const::Text(_) | Const::Bool(_), of_platform: true } => {
-                let callee = Callee::External(self.file.quote(expr.range), Effect::None);
-                self.call_for(callee, Vec::new(), ty)
+            ExprKind::Constant { value: value @ (Const::Text(_) | Const::Bool(_)), of_platform: true } => {
+                let here = self.constant(value, ty);
+                self.opaque(Op::PLATFORM, vec![here], ty)
             }
             ExprKind::Constant { value, .. } => self.constant(value, ty),
             ExprKind::Complex => self.opaque("complex number", Vec::new(), ty),

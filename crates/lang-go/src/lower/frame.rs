@@ -14,8 +14,8 @@ pub(super) struct Frame<'a> {
     pub locals: Vec<Local>,
     /// Where the next instruction stands in the source.
     pub span: Span,
-    /// False in a package's initializer, which has no sites and whose code comes from several files.
-    pub has_spans: bool,
+    /// A package's initializer has no sites, and no spans either, since its code comes from several files.
+    pub is_initializer: bool,
     /// Each variable's local, which points to its cell if it has one.
     pub variables: FxHashMap<VariableId, LocalId>,
     /// The variables of enclosing functions, in the order of their first use.
@@ -67,7 +67,7 @@ pub(super) struct Iteration<'a> {
 
 impl Frame<'_> {
     pub fn new(id: FunctionId, span: Span) -> Self {
-        let mut frame = Self { id, span, has_spans: true, ..Self::default() };
+        let mut frame = Self { id, span, ..Self::default() };
         frame.open_block();
         frame
     }

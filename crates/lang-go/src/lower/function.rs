@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
         self.program.packages[package.index()].initializer = Some(id);
         let not_analysed = || Op::Opaque { reason: "initial value not analysed", operands: Vec::new() };
         let outcome = self.attempt(id, |this| {
-            this.frame.has_spans = false;
+            this.frame.is_initializer = true;
             for (file, assignment) in steps.values() {
                 this.enter_file(file);
                 match assignment {
@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
         let (id, outer) = (FunctionId(self.program.functions.len() as u32), &self.program[self.frame.id]);
         let function = Function {
             span: self.file.span(range),
-            parent: self.frame.has_spans.then_some(self.frame.id),
+            parent: (!self.frame.is_initializer).then_some(self.frame.id),
             type_params: outer.type_params.clone(),
             ..empty(outer.key.clone() + &suffix, outer.name.clone() + &suffix, kind, self.file.id)
         };

@@ -115,7 +115,10 @@ impl Notation<'_> {
                 "expired" => ContextState::Expired,
                 _ => ContextState::Live,
             }),
-            "$file" => Value::TempFile { name: text(&content[0]).into(), content: content[1].as_str().map(Vec::from) },
+            "$file" => Value::TempFile {
+                name: text(&content[0]).into(),
+                content: content[1].as_str().map(Vec::from),
+            },
             "$open" | "$closed" => Value::Channel {
                 items: items(content).iter().map(|it| self.value(it, types.element(ty).unwrap())).collect(),
                 closed: key == "$closed",
@@ -123,7 +126,8 @@ impl Notation<'_> {
             "$fake" => {
                 let answers = content.as_object().unwrap().iter().map(|(method, answers)| {
                     let results = &types.seam_signature(ty, method).expect(method).results;
-                    let answer = |json| items(json).iter().zip(results).map(|(it, ty)| self.value(it, *ty)).collect();
+                    let answer =
+                        |json| items(json).iter().zip(results).map(|(it, ty)| self.value(it, *ty)).collect();
                     (method.clone(), items(answers).iter().map(answer).collect())
                 });
                 Value::Fake(Fake { id: 0, answers: answers.collect() })

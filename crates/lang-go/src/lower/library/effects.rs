@@ -37,7 +37,8 @@ const PURE_PACKAGES: &[&str] = &[
     "unicode/utf8",
 ];
 
-/// Functions, by the start of their key, that write through no argument and call no method of one.
+/// Functions, by the start of their key, that write through no argument. They call back only through
+/// a function or an interface with methods.
 const READERS: &[&str] = &[
     "bytes.Clone",
     "bytes.Fields",
@@ -50,7 +51,6 @@ const READERS: &[&str] = &[
     "bytes.To",
     "bytes.Trim",
     "bytes.NewReader",
-    "bytes.NewBuffer",
     "bytes.Buffer.Len",
     "bytes.Buffer.String",
     "bytes.Buffer.Bytes",
@@ -66,7 +66,6 @@ const READERS: &[&str] = &[
     "encoding/binary.littleEndian.Uint",
     "encoding/hex.EncodeToString",
     "encoding/json.Valid",
-    "errors.Join",
     "maps.Clone",
     "maps.Equal",
     "maps.Keys",
@@ -116,7 +115,6 @@ const READERS: &[&str] = &[
     "path/filepath.ToSlash",
     "reflect.DeepEqual",
     "reflect.TypeOf",
-    "reflect.ValueOf",
     "reflect.Value.IsNil",
     "reflect.Value.Kind",
     "reflect.Value.Len",
@@ -177,7 +175,7 @@ impl Lowerer<'_> {
     pub fn effect_of(&self, key: &str, args: &[Operand]) -> Effect {
         let is_in = |list: &[&str]| list.iter().any(|start| key.starts_with(start));
         let all_plain = args.iter().all(|arg| self.is_plain(self.type_of(arg)));
-        let calls_back = args.iter().any(|arg| matches!(self.kind_of(arg), Kind::Function(_)));
+        let calls_back = args.iter().any(|arg| self.has_code(self.type_of(arg)));
         if is_in(VARYING) && all_plain {
             Effect::Varies
         } else if is_in(OBSERVERS) {
@@ -187,6 +185,13 @@ impl Lowerer<'_> {
             if key == "time.Sleep" { Effect::Any } else { Effect::None }
         } else {
             Effect::Any
+        }
+    }
+
+    fn has_code(&self, ty: TypeId) -> bool {
+        match self.kind(ty) {
+            Kind::Interface => !self.program.types[ty].methods.is_empty(),
+            kind => matches!(kind, Kind::Function(_)),
         }
     }
 

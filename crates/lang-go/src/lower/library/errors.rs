@@ -1,6 +1,6 @@
 //! `errors` and `fmt.Errorf`.
 
-use ir::{Callee, Const, Effect, Intrinsic, Kind, Operand};
+use ir::{BinaryOp, Callee, Const, Effect, Intrinsic, Kind, Operand};
 
 use crate::lower::call::Arguments;
 use crate::lower::context::{Lowerer, zero};
@@ -29,12 +29,31 @@ impl Lowerer<'_> {
                 let args = vec![self.convert(subject.clone(), error), self.as_core(target.clone())];
                 self.intrinsic(Intrinsic::ErrorAs, key, args, boolean)
             }
+            ("errors.Join", [_, ..]) if !arguments.spread => self.join(key, &arguments.values),
             ("fmt.Errorf", [format, ..]) => {
                 let args = vec![self.message(format, arguments), self.cause(format, arguments)];
                 self.intrinsic(Intrinsic::NewError, key, args, error)
             }
             _ => return None,
         })
+    }
+
+    /// Nil if all the errors are.
+    fn join(&mut self, key: &str, errors: &[Operand]) -> Operand {
+        let mut all_nil = self.boolean(true);
+        for error in errors {
+            let error = self.convert(error.clone(), self.basic.error);
+            let is_nil = self.is_nil(error);
+            all_nil = self.binary(BinaryOp::And, &all_nil, &is_nil);
+        }
+        let joined = self.unknown_error(key);
+        self.choose(&all_nil, zero(self.basic.error), joined)
+    }
+
+    /// An error that is not nil, with any message and any cause.
+    pub(super) fn unknown_error(&mut self, key: &str) -> Operand {
+        let parts = [self.basic.text, self.basic.error].map(|ty| self.unknown(key, Effect::None, ty));
+        self.intrinsic(Intrinsic::NewError, key, parts.to_vec(), self.basic.error)
     }
 
     fn message(&mut self, format: &Operand, arguments: &Arguments) -> Operand {

@@ -50,11 +50,7 @@ impl Lowerer<'_> {
                 let pointer = self.unknown(call.key, Effect::None, ty);
                 self.convert(pointer, self.basic.error)
             }
-            None => {
-                let parts =
-                    [self.basic.text, self.basic.error].map(|ty| self.unknown(call.key, Effect::None, ty));
-                self.intrinsic(Intrinsic::NewError, call.key, parts.to_vec(), self.basic.error)
-            }
+            None => self.unknown_error(call.key),
         };
         self.choose(parsed, zero(self.basic.error), error)
     }

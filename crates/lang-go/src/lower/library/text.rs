@@ -57,7 +57,10 @@ impl Lowerer<'_> {
                 self.choose(&is_empty, zero(self.basic.bytes), kept)
             }
             _ => {
-                return self.query(call, &texts).map(|answer| vec![answer]).or_else(|| self.cut(call, &texts));
+                return self
+                    .query(call, &texts)
+                    .map(|answer| vec![answer])
+                    .or_else(|| self.cut(call, &texts));
             }
         };
         Some(vec![answer])
