@@ -1,9 +1,9 @@
 //! Builds a package's tests as if some files were added, replaced or removed.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use api::{Error, Result};
 use ir::PackageId;
@@ -13,6 +13,7 @@ use super::stage::scratch_directory;
 use crate::source::Sources;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
+const INDEX: &str = "overlay.json";
 
 /// One message of the compiler or of go vet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +53,14 @@ pub(super) struct Overlay<'a> {
     files: BTreeMap<PathBuf, Option<String>>,
 }
 
+/// An overlay on disk.
+struct Written<'a> {
+    overlay: &'a Overlay<'a>,
+    directory: TempDir,
+    /// The file that stands in for each path; empty for one that is hidden.
+    stand_ins: BTreeMap<&'a Path, PathBuf>,
+}
+
 impl<'a> Overlay<'a> {
     pub fn new(sources: &'a Sources, package: PackageId) -> Self {
         Self { sources, package, files: BTreeMap::new() }
@@ -66,31 +75,74 @@ impl<'a> Overlay<'a> {
     }
 
     pub fn build(&self) -> Result<std::result::Result<Executable, Vec<Complaint>>> {
-        let directory = scratch_directory(self.sources, "build")?;
-        let path = directory.path().join(format!("{}.test", self.sources.program[self.package].name));
+        let written = self.write()?;
+        let name = &self.sources.program[self.package].name;
+        let path = written.directory.path().join(format!("{name}.test"));
         let output = format!("-o={}", path.display());
         // `-e` lifts the compiler's limit of ten errors.
-        let complaints =
-            self.go(directory.path(), &["test", "-c", "-vet=off", "-gcflags=-e", "-ldflags=-s -w", &output])?;
-        Ok(if complaints.is_empty() {
-            Ok(Executable { path, _directory: directory })
-        } else {
-            Err(complaints)
-        })
+        let complaints = written.go(&[
+            "test",
+            "-c",
+            "-vet=off",
+            "-gcflags=-e",
+            "-ldflags=-s -w",
+            &output,
+            &written.flag(),
+            ".",
+        ])?;
+        match complaints.is_empty() {
+            true => Ok(Ok(Executable { path, _directory: written.directory })),
+            false => Ok(Err(complaints)),
+        }
     }
 
     pub fn vet(&self) -> Result<Vec<Complaint>> {
-        self.go(scratch_directory(self.sources, "vet")?.path(), &["vet"])
+        let written = self.write()?;
+        let complaints = written.go(&["vet", "-work", &written.flag(), "."])?;
+        if !complaints.iter().any(|complaint| complaint.line == 0) {
+            return Ok(complaints);
+        }
+        // Older go commands tell vet to read files that exist only in the overlay.
+        let units = written.redirect_vet().map_err(|cause| Error::internal("running go vet", cause))?;
+        let mut direct = Vec::new();
+        for unit in &units {
+            direct.extend(written.go(&["tool", "vet", &unit.to_string_lossy()])?);
+        }
+        Ok(if units.is_empty() { complaints } else { direct })
     }
 
-    /// Runs the go command on the package. It has failed exactly if there are complaints.
-    fn go(&self, scratch: &Path, arguments: &[&str]) -> Result<Vec<Complaint>> {
-        let stand_ins = self.write(scratch).map_err(|cause| Error::internal("writing an overlay", cause))?;
-        let directory = self.sources.package_directory(self.package);
-        let mut go = self.sources.toolchain.go(directory);
-        go.args(arguments).arg("-overlay").arg(scratch.join("overlay.json")).arg(".");
-        // What a killed go command leaves behind goes with the scratch directory.
-        go.env("GOTMPDIR", scratch).timeout(TIME_LIMIT);
+    fn write(&self) -> Result<Written<'_>> {
+        let failed = |cause| Error::internal("writing an overlay", cause);
+        let directory = scratch_directory(self.sources, "build")?;
+        let mut stand_ins = BTreeMap::new();
+        for (index, (path, text)) in self.files.iter().enumerate() {
+            let mut stand_in = PathBuf::new();
+            if let Some(text) = text {
+                stand_in = directory
+                    .path()
+                    .join(format!("{index}-{}", path.file_name().unwrap_or_default().display()));
+                fs::write(&stand_in, text).map_err(failed)?;
+            }
+            stand_ins.insert(path.as_path(), stand_in);
+        }
+        let json = serde_json::to_vec(&BTreeMap::from([("Replace", &stand_ins)])).map_err(io::Error::from);
+        json.and_then(|json| fs::write(directory.path().join(INDEX), json)).map_err(failed)?;
+        Ok(Written { overlay: self, directory, stand_ins })
+    }
+}
+
+impl Written<'_> {
+    fn flag(&self) -> String {
+        format!("-overlay={}", self.directory.path().join(INDEX).display())
+    }
+
+    /// Runs the go command in the package's directory. It has failed exactly if there are complaints.
+    fn go(&self, arguments: &[&str]) -> Result<Vec<Complaint>> {
+        let Overlay { sources, package, .. } = self.overlay;
+        let directory = sources.package_directory(*package);
+        let mut go = sources.toolchain.go(directory);
+        // What a killed go command leaves behind goes with the overlay.
+        go.args(arguments).env("GOTMPDIR", self.directory.path()).timeout(TIME_LIMIT);
         let output = go.output().map_err(|cause| Error::internal("running the go command", cause))?;
         if output.status.success() {
             return Ok(Vec::new());
@@ -99,30 +151,33 @@ impl<'a> Overlay<'a> {
         let mut complaints = parse(&text);
         for complaint in complaints.iter_mut().filter(|complaint| complaint.line > 0) {
             let path = normalize(&directory.join(&complaint.path));
-            complaint.path = stand_ins.get(&path).map_or(path, |original| original.to_path_buf());
+            let original = self.stand_ins.iter().find(|(_, stand_in)| **stand_in == path);
+            complaint.path = original.map_or(path, |(original, _)| original.to_path_buf());
         }
         Ok(complaints)
     }
 
-    /// Gives the path that each written file stands in for.
-    fn write(&self, scratch: &Path) -> std::io::Result<BTreeMap<PathBuf, &Path>> {
-        let mut stand_ins = BTreeMap::new();
-        let mut replace = BTreeMap::new();
-        for (index, (path, text)) in self.files.iter().enumerate() {
-            let mut stand_in = PathBuf::new();
-            if let Some(text) = text {
-                stand_in =
-                    scratch.join(format!("{index}-{}", path.file_name().unwrap_or_default().display()));
-                fs::write(&stand_in, text)?;
-                stand_ins.insert(stand_in.clone(), path.as_path());
+    /// Points the orders that `go vet -work` left for its tool at the stand-ins, and gives their paths.
+    fn redirect_vet(&self) -> io::Result<Vec<PathBuf>> {
+        let children =
+            |directory: &Path| fs::read_dir(directory).into_iter().flatten().flatten().map(|it| it.path());
+        let actions = children(self.directory.path()).flat_map(|work| children(&work));
+        let mut units = Vec::new();
+        for path in actions.map(|action| action.join("vet.cfg")).filter(|path| path.is_file()) {
+            let mut unit: serde_json::Value = serde_json::from_slice(&fs::read(&path)?)?;
+            if unit["VetxOnly"] == true {
+                continue;
             }
-            replace.insert(path, stand_in);
+            for file in unit["GoFiles"].as_array_mut().into_iter().flatten() {
+                if let Some(stand_in) = file.as_str().and_then(|file| self.stand_ins.get(Path::new(file))) {
+                    *file = stand_in.to_string_lossy().into();
+                }
+            }
+            fs::write(&path, unit.to_string())?;
+            units.push(path);
         }
-        fs::write(
-            scratch.join("overlay.json"),
-            serde_json::to_vec(&BTreeMap::from([("Replace", replace)]))?,
-        )?;
-        Ok(stand_ins)
+        units.sort();
+        Ok(units)
     }
 }
 

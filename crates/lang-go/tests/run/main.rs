@@ -1,5 +1,6 @@
 //! Runs real Go code through the sandbox.
 
+mod catalog;
 mod fixture;
 mod hazards;
 mod packages;
