@@ -9,7 +9,7 @@ use crate::{Exit, LANGUAGES, terminal};
 
 pub fn run() -> Result<Exit> {
     let mut needed: Vec<Diagnosis> = LANGUAGES.iter().flat_map(|language| language.diagnose()).collect();
-    needed.push(healthy("solver", symbolic::version()));
+    needed.push(healthy("solver", format!("Z3 {}", symbolic::version())));
     needed.push(confinement());
     let cache = cache();
 
@@ -19,7 +19,11 @@ pub fn run() -> Result<Exit> {
         let found = format!("{:width$}  {}", check.subject, printable(&check.found));
         match &check.advice {
             None => format!("{}  {found}\n", style.good("ok  ")),
-            Some(advice) => format!("{verdict}  {found}\n      {:width$}  {}\n", "", printable(advice)),
+            Some(advice) => format!(
+                "{verdict}  {found}\n      {:width$}  {}\n",
+                "",
+                printable(&terminal::sentence(advice))
+            ),
         }
     };
     let lines: String = needed.iter().map(|check| line(check, &style.bad("FAIL"))).collect();

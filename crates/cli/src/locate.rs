@@ -1,5 +1,6 @@
 //! Turns what a user typed into a directory, a language and lines of files.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use api::{Error, Language, Result};
@@ -20,7 +21,10 @@ pub fn without_pattern(typed: &Path) -> &Path {
 pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
     let typed = without_pattern(typed);
     let directory = typed.canonicalize().map_err(|error| {
-        Error::input(format!("cannot open {}: {error}", typed.display()), "Give the directory of a project.")
+        Error::input(
+            format!("cannot open {}: {error}", typed.display()),
+            "Give a project's directory, not an import path.",
+        )
     })?;
     if !directory.is_dir() {
         return Err(Error::input(
@@ -28,13 +32,27 @@ pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
             "Give the directory of a project; to aim at a line in one file, add --target FILE:LINE.",
         ));
     }
-    let language = LANGUAGES.into_iter().find(|language| language.detects(&directory)).ok_or_else(|| {
-        Error::input(
-            format!("no go.mod in {} or in any directory above it", directory.display()),
-            "Give the directory of a Go module, or make this one a module with `go mod init`.",
-        )
+    let language = language_of(&directory).ok_or_else(|| {
+        let advice = match projects_in(typed).join(", ") {
+            below if below.is_empty() => {
+                "Give the directory of a Go module, or make this one a module with `go mod init`.".to_owned()
+            }
+            below => format!("Give one module at a time, such as: {below}"),
+        };
+        Error::input(format!("no go.mod in {} or in any directory above it", directory.display()), advice)
     })?;
     Ok((directory, language))
+}
+
+fn language_of(directory: &Path) -> Option<&'static dyn Language> {
+    LANGUAGES.into_iter().find(|language| language.detects(directory))
+}
+
+/// The first few projects directly inside a directory.
+fn projects_in(directory: &Path) -> Vec<String> {
+    let inside = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let projects: BTreeSet<_> = inside.filter(|path| path.is_dir() && language_of(path).is_some()).collect();
+    projects.iter().take(5).map(|path| path.display().to_string()).collect()
 }
 
 /// Reads `FILE:LINE`, and ignores the column that compilers and editors put after it.

@@ -38,8 +38,16 @@ pub fn print_error(error: &Error) {
     let style = style(&std::io::stderr());
     note(&format!("{} {}", style.bad("error:"), indented(&error.to_string())));
     if !advice.is_empty() {
-        note(&format!("{} {}", style.heading("help:"), indented(advice)));
+        note(&format!("{} {}", style.heading("help:"), indented(&sentence(advice))));
     }
+}
+
+/// Advice comes from several crates, and should not look it.
+pub fn sentence(advice: &str) -> String {
+    let mut rest = advice.chars();
+    let first = rest.next().into_iter().flat_map(char::to_uppercase);
+    let stop = (!advice.ends_with('.') && !advice.contains('\n')).then_some('.');
+    first.chain(rest).chain(stop).collect()
 }
 
 fn indented(text: &str) -> String {

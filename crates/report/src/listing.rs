@@ -2,10 +2,10 @@
 
 use api::{DecidingInput, Feasibility, InputKind, ListedPath, PathEnd, PathListing};
 
-use crate::style::{Style, brief, count, printable};
+use crate::style::{Style, brief, call, count, printable};
 
 /// Inputs line up after conditions that are no wider than this.
-const COLUMN: usize = 44;
+const COLUMN: usize = 56;
 
 pub fn listing_text(listing: &PathListing, style: Style) -> String {
     let mut text = format!(
@@ -63,7 +63,7 @@ fn path_lines(number: usize, path: &ListedPath, style: Style) -> Vec<String> {
         lines.push(format!("        {}", style.faint(&inputs_text(&others))));
     }
     if let Feasibility::Feasible { input } = &path.feasibility {
-        lines.push(format!("        input: {}", brief(input, 400)));
+        lines.push(format!("        input: {}", call(input)));
     }
     lines
 }

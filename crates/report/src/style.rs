@@ -56,6 +56,18 @@ pub(crate) fn brief(text: &str, width: usize) -> String {
     printable(&first) + if first.len() < text.len() { "…" } else { "" }
 }
 
+/// A call on one line. If it is long, the middle goes, since its arguments come last.
+pub(crate) fn call(text: &str) -> String {
+    const KEPT: usize = 200;
+    let characters: Vec<char> = text.chars().collect();
+    match characters.len().checked_sub(KEPT).filter(|tail| *tail > KEPT) {
+        Some(tail) => printable(&String::from_iter(
+            [&characters[..KEPT], &[' ', '…', ' '], &characters[tail..]].concat(),
+        )),
+        None => printable(text),
+    }
+}
+
 pub(crate) fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use api::{Coverage, FindingKind, OpenBranch, Reason, Report, TargetStatus};
 
 use crate::reasons::explain;
-use crate::style::{Style, brief, count, printable};
+use crate::style::{Style, brief, call, count, printable};
 
 const LISTED: usize = 10;
 const EXAMPLES: usize = 3;
@@ -56,9 +56,13 @@ fn warnings(report: &Report, style: Style) -> Vec<String> {
 }
 
 fn open_branches(report: &Report, style: Style) -> Vec<String> {
+    // A run with targets is about those alone, and each of them shows its own reason.
+    if !report.targets.is_empty() {
+        return Vec::new();
+    }
     let mut by_title: BTreeMap<&str, Vec<(&str, &OpenBranch)>> = BTreeMap::new();
     for file in &report.files {
-        for open in file.open.iter().filter(|open| open.reason != Reason::NotTargeted) {
+        for open in &file.open {
             by_title.entry(explain(&open.reason).title).or_default().push((&file.path, open));
         }
     }
@@ -118,7 +122,7 @@ fn findings(report: &Report, style: Style) -> Vec<String> {
             printable(&finding.function),
             style.bad(kind),
             if message.is_empty() { "" } else { ": " },
-            brief(&finding.input, 400),
+            call(&finding.input),
         )
     });
     let heading = format!("{}, not written as tests", count(report.findings.len(), "finding"));
@@ -191,7 +195,10 @@ fn totals(report: &Report, files: Files, style: Style) -> Vec<String> {
         Files::Written { report } => format!("Full report: {}", printable(report)),
         Files::DryRun => "Dry run: nothing was written.".to_owned(),
     };
-    vec![format!("{} {covered}", style.heading("Branches covered:")), run, last]
+    // Targets that proofs alone settle leave the existing tests unmeasured.
+    let is_measured = report.targets.is_empty() || report.cases_run > 0 || before > 0;
+    let covered = is_measured.then(|| format!("{} {covered}", style.heading("Branches covered:")));
+    covered.into_iter().chain([run, last]).collect()
 }
 
 /// Rounds down, so that 100% means all.

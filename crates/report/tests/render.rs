@@ -19,7 +19,6 @@ fn sample() -> Report {
             open(20, "Save", "err != nil", no_seam("s.db")),
             open(30, "Ping", "err != nil", no_seam("s.cache")),
             open(50, "Sum", "hash == want", json!({"kind": "solver_gave_up"})),
-            open(60, "Other", "ok", json!({"kind": "not_targeted"})),
         ]}],
         "targets": [
             {"path": "orders/refund.go", "line": 33, "status": {"kind": "reached", "test": "TestRefund/too_late"}},
@@ -34,10 +33,20 @@ fn sample() -> Report {
     .unwrap()
 }
 
+fn whole() -> Report {
+    Report { targets: Vec::new(), ..sample() }
+}
+
 #[test]
 fn summary_shows_every_section() {
     let files = Files::Written { report: ".pathsmith/report.json" };
-    insta::assert_snapshot!(summary(&sample(), files, Style::Plain));
+    insta::assert_snapshot!(summary(&whole(), files, Style::Plain));
+}
+
+#[test]
+fn summary_of_a_run_with_targets_shows_those_and_no_other_open_branch() {
+    let report = Report { findings: Vec::new(), warnings: Vec::new(), ..sample() };
+    insta::assert_snapshot!(summary(&report, Files::DryRun, Style::Plain));
 }
 
 #[test]
@@ -51,7 +60,7 @@ fn summary_of_an_empty_run_that_was_cut_short() {
 
 #[test]
 fn text_from_the_project_cannot_drive_the_terminal() {
-    let mut report = sample();
+    let mut report = whole();
     let noisy = "a\x1b[2J\x07\u{9b}\u{202e}\rb";
     report.findings[0].message = noisy.into();
     report.findings[0].input = noisy.into();
@@ -62,6 +71,14 @@ fn text_from_the_project_cannot_drive_the_terminal() {
     assert!(text.chars().all(|c| c == '\n' || !(c.is_control() || c == '\u{202e}')), "{text:?}");
     assert!(text.contains(r"a\u{1b}[2J"), "{text}");
     assert!(summary(&report, Files::DryRun, Style::Colour).contains("\x1b[1m"));
+}
+
+#[test]
+fn a_long_input_keeps_its_arguments() {
+    let mut report = whole();
+    report.findings[0].input = format!("NewDesk({}).Split(100, 0)", "é".repeat(9000));
+    let text = summary(&report, Files::DryRun, Style::Plain);
+    assert!(text.contains("input: NewDesk(é") && text.contains("é).Split(100, 0)\n") && text.len() < 4000);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn draws_either_graph_in_either_notation() {
 fn a_name_that_fits_no_function_or_several_gets_candidates() {
     let project = Project::fees();
     project.write("old/old.go", "package old\n\nfunc Share() {}\n");
-    project.run(&["paths", "Waved"]).refuses("The nearest are:\n  example.com/fees.Waived");
+    project.run(&["paths", "Fea"]).refuses("The nearest are:\n  example.com/fees.Desk.Fee");
     project.run(&["paths", "Share"]).refuses("names 2 functions").refuses("example.com/fees/old.Share");
     project.run(&["paths", "fees.go:1"]).refuses("is not in a function");
     project.run(&["paths", "Fee", "--graph", "data"]).refuses("needs a format that draws");

@@ -31,7 +31,9 @@ fn what_is_not_a_module_is_refused() {
     project.run(&["generate", "gone"]).refuses("cannot open gone");
     project.run(&["generate", "fees.go"]).refuses("--target FILE:LINE");
     fs::remove_file(project.root().join("go.mod")).unwrap();
-    project.run(&["generate"]).refuses("no go.mod");
+    project.run(&["generate"]).refuses("no go.mod").refuses("go mod init");
+    project.write("backend/go.mod", "module backend\n");
+    project.run(&["generate"]).refuses("such as: ./backend");
 }
 
 #[test]

@@ -12,7 +12,6 @@ use tempfile::TempDir;
 pub const FEES: &str = r#"package fees
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 )
@@ -45,8 +44,20 @@ func (d *Desk) Fee(tier string, cents int) (int, error) {
 func Share(cents, people int) int {
 	return cents / people // panics
 }
+"#;
+
+/// Only recorded traffic gets past its digest, so any other run tries until it gives up.
+pub const WAIVER: &str = r#"package fees
+
+import (
+	"crypto/sha256"
+	"fmt"
+)
 
 func Waived(code string) bool {
+	if len(code) < 0 {
+		return true // never
+	}
 	if fmt.Sprintf("%x", sha256.Sum256([]byte(code)))[:16] == "689eb5629c4e0d2b" {
 		return true // hashed
 	}
@@ -77,6 +88,10 @@ impl Project {
 
     pub fn fees() -> Self {
         Self::new(&[("fees.go", FEES)])
+    }
+
+    pub fn waiver() -> Self {
+        Self::new(&[("fees.go", WAIVER)])
     }
 
     pub fn root(&self) -> PathBuf {
@@ -178,7 +193,8 @@ impl Run {
 }
 
 pub fn line(comment: &str) -> u32 {
-    FEES.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap() as u32 + 1
+    let find = |text: &str| text.lines().position(|line| line.ends_with(&format!("// {comment}")));
+    find(FEES).or(find(WAIVER)).unwrap() as u32 + 1
 }
 
 pub fn target(comment: &str) -> String {

@@ -17,8 +17,8 @@ fn an_unreachable_line_exits_with_3() {
 
 #[test]
 fn a_missed_line_exits_with_1_even_beside_an_unreachable_one() {
-    let run = Project::fees().run(&["generate", &target("dead"), &target("hashed"), "--budget", "5"]);
-    run.exits(1).prints("not reached");
+    let run = Project::waiver().run(&["generate", &target("never"), &target("hashed"), "--budget", "2"]);
+    run.exits(1).prints("not reached").prints("no input can run it");
 }
 
 #[test]

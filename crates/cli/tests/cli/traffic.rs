@@ -12,7 +12,7 @@ fn gets_past_the_digest(encoding: Encoding) {
     for record in traffic::parse("", RECORDS.as_bytes()).unwrap().records() {
         traffic::write(&mut capture, record, encoding).unwrap();
     }
-    let project = Project::fees();
+    let project = Project::waiver();
     project.write("capture", capture);
 
     let run = project.run(&["generate", &target("hashed"), "--traffic", "capture"]);
