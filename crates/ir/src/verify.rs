@@ -116,10 +116,10 @@ impl Verifier<'_> {
             }
             match block.terminator {
                 Terminator::Branch { site: Some(site), .. } => self.site(site, true),
-                Terminator::Branch { then, .. } if function.leading_mark(then).is_none() => {
-                    if !self.may_branch_unmarked() {
-                        self.report(block.span.line, "a branch has neither a site nor a mark");
-                    }
+                Terminator::Branch { then, .. }
+                    if function.leading_mark(then).is_none() && !self.may_branch_unmarked() =>
+                {
+                    self.report(block.span.line, "a branch has neither a site nor a mark");
                 }
                 _ => {}
             }

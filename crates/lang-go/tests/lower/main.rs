@@ -1,11 +1,12 @@
 //! Lowering: the IR that it makes, and the probed code that goes with it.
 
+mod models;
 mod probed;
 mod snapshots;
 mod verifier;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pathsmith_lang_go::load;
 use pathsmith_lang_go::source::Sources;
@@ -24,4 +25,8 @@ fn module(files: &[(&str, &str)]) -> tempfile::TempDir {
         fs::write(root.path().join(name), text).unwrap();
     }
     root
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lower").join(name)
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use api::{Case, Depth, End, Project, Surroundings};
+use api::{Case, Depth, End, Project, Scope, Surroundings};
 use ir::{BlockId, Edge, Function, FunctionKind, Op, Program, Terminator};
 use pathsmith_lang_go::GoProject;
+use symbolic::{Links, follow};
 
-use crate::module;
+use crate::{fixture, module};
 
 /// Runs each function whose name starts with `Try`, and gives how many there were.
 fn check(root: &Path) -> usize {
@@ -22,13 +23,17 @@ fn check(root: &Path) -> usize {
     let harness = project.harness(Default::default()).unwrap();
     let (catalog, mut runner) = (harness.catalog(), harness.start(Surroundings::Here).unwrap());
     let tries: Vec<_> = catalog.callable_ids().filter(|id| catalog[*id].name.starts_with("Try")).collect();
+    let links = Links::new(program);
     for id in &tries {
         let name = &catalog[*id].name;
-        let observation = runner.run(&[Case::new(*id, Vec::new())], Depth::Trace).unwrap().remove(0);
+        let cases = [Case::new(*id, Vec::new())];
+        let observation = runner.run(&cases, Depth::Trace).unwrap().remove(0);
         assert_eq!(observation.end, End::Returned, "{name}");
         let trace: Vec<_> = observation.trace.iter().map(|step| step.edge).collect();
         assert!(!trace.is_empty(), "{name} was built without probes");
         assert_follows_the_ir(program, &trace);
+        let execution = follow(Scope { program, catalog }, &links, &cases[0], &observation);
+        assert_eq!(execution.disagreements, 0, "{name}: the IR gives some condition another value");
     }
     tries.len()
 }
@@ -94,13 +99,9 @@ fn reachable(function: &Function, block: BlockId, instruction: usize) -> (BTreeS
     (edges, returns)
 }
 
-fn fixture(name: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lower").join(name)
-}
-
 #[test]
 fn awkward_code_at_an_old_language_version() {
-    assert_eq!(check(&fixture("old")), 10);
+    assert_eq!(check(&fixture("old")), 11);
 }
 
 #[test]

@@ -83,6 +83,8 @@ func TryOrderAndCount() {
 	want(c.n, 3)
 	want(c.next() < c.next() && c.next() > 99 && c.next() > 0, false)
 	want(c.n, 6)
+	// The compiler reads variables after it has made the calls.
+	want(c.n == c.next() && c.n+c.next() == 16, true)
 	a, i := []int{0, 0}, 0
 	i, a[i] = 1, 7
 	want(a, []int{7, 0})
@@ -195,8 +197,7 @@ func guarded(index int) (value int, err error) {
 	}()
 	value = 1
 	if index < 0 {
-		defer panic(nil == err)
-		return
+		panic(nil == err)
 	}
 	return []int{5}[index] + (&counter{}).next(), nil
 }
@@ -208,6 +209,13 @@ func TryRecovering() {
 	}
 	value, _ := guarded(0)
 	want(value, 6)
+}
+
+func TryDeferredBuiltins() {
+	pending := map[int]bool{1: true}
+	defer func() { want([]interface{}{recover(), pending}, "[late map[]]") }()
+	defer delete(pending, 1)
+	defer panic("late")
 }
 
 func TryChannels() {
