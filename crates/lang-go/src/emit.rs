@@ -84,6 +84,6 @@ pub fn spell(sources: &Sources, catalog: &Catalog, case: &Case) -> String {
     let test = Test { case: case.clone(), expected, purpose: Vec::new(), source: Source::Search };
     let mut package = Package::new(sources, catalog, Names::new(sources.declared_names(catalog.package)));
     package.is_sketch = true;
-    let package = package.with_stubs(&[&test], &[]);
+    let package = package.for_tests(&[&test], &[]);
     body::sketch(&package, &test).unwrap_or_else(|| format!("{}(…)", catalog[case.callable].name))
 }

@@ -215,7 +215,10 @@ impl<'a> Body<'a> {
         let code = self.table.input(&values, slot.at(Position::Inferred))?;
         let code = self.table.slot_variable(slot, code);
         if is_watched {
-            let want = format!("want{}", capitalised(if name.len() > 2 { &name } else { "state" }));
+            let want = format!(
+                "want{}",
+                capitalised(&if name.len() > 2 { name.clone() } else { noun(package.types, slot.ty) })
+            );
             self.table.arguments.push(code.clone());
             let ty = self.bidirectional(slot.ty, &values);
             self.watched.push((Subject::new(&code, &name, &want, ty), views));

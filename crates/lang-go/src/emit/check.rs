@@ -8,7 +8,7 @@ mod errors;
 mod fitness;
 
 use api::{Part, Value};
-use ir::{Kind, Role, TypeId};
+use ir::{Kind, Role, TypeId, Types};
 
 pub(super) use self::changes::has_changed;
 use super::input::{Slot, ValueExt, all_equal};
@@ -50,8 +50,15 @@ impl Subject {
         operand(self.code.strip_prefix(['*', '&']).unwrap_or(&self.code))
     }
 
-    fn field(&self, name: &str, ty: TypeId) -> Self {
-        let (code, label) = (format!("{}.{name}", self.selector()), format!("{}.{name}", self.label));
+    fn field(&self, types: &Types, name: &str, ty: TypeId) -> Self {
+        // A ResponseRecorder's field is deprecated in favour of its method.
+        let (member, name) =
+            if name == "HeaderMap" && types[self.ty].key == "net/http/httptest.ResponseRecorder" {
+                ("Header()", "Header")
+            } else {
+                (name, name)
+            };
+        let (code, label) = (format!("{}.{member}", self.selector()), format!("{}.{name}", self.label));
         Self { depth: self.depth + 1, ..Self::new(&code, &label, &format!("want{}", capitalised(name)), ty) }
     }
 
@@ -161,9 +168,9 @@ impl Table<'_> {
                 if filled.is_empty() {
                     filled.extend(blank.into_iter().filter(|(field, _)| package.can_pass(field.ty)).take(2));
                 }
-                filled
-                    .iter()
-                    .try_for_each(|(field, rows)| self.check(&subject.field(&field.name, field.ty), rows))
+                filled.iter().try_for_each(|(field, rows)| {
+                    self.check(&subject.field(package.types, &field.name, field.ty), rows)
+                })
             }
             Kind::Slice(element) if !package.types.is_bytes(subject.ty) => {
                 self.check_each(subject, &lengths(rows), |table, index, reached| {

@@ -64,7 +64,7 @@ impl Draft {
                 plans.iter().flat_map(|plan| &plan.1).flat_map(|function| &function.1).collect();
             let tests: Vec<_> = entries.iter().map(|entry| entry.test).collect();
             let wary: Vec<_> = entries.iter().filter(|it| it.care == Care::Wary).map(|it| it.test).collect();
-            let package = Package::new(sources, catalog, names).with_stubs(&tests, &wary);
+            let package = Package::new(sources, catalog, names).for_tests(&tests, &wary);
             draft.add_files(&package, plans);
             names = package.into_names();
         }

@@ -64,7 +64,11 @@ pub(super) fn write(package: &Package, name: &str, entries: &[Entry]) -> Functio
     for group in &groups {
         let titles: Vec<_> = titles.by_ref().take(group.len()).collect();
         let variable = || {
-            let candidates = if panics(group) { ["panics", "panicTests"] } else { ["tests", "moreTests"] };
+            let candidates = match (panics(group), variables.contains("tests")) {
+                (true, _) => ["panics", "panicTests"],
+                (false, false) => ["tests", "cases"],
+                (false, true) => ["moreTests", "otherTests"],
+            };
             variables.claim_unless(&candidates, |name| package.is_visible(name))
         };
         parts.extend(writer.with_body(group, |table| match tests.len() {
@@ -90,7 +94,10 @@ impl Writer<'_> {
     ) -> Result<T, Unwritten> {
         let tests: Vec<_> = group.iter().map(|entry| entry.test).collect();
         let reach = if group[0].care == Care::Wary { Reach::Results } else { Reach::Everything };
-        body::write(self.package, &tests, &self.headers[&tests[0].case.callable], reach).map(then)
+        let write = |reach| body::write(self.package, &tests, &self.headers[&tests[0].case.callable], reach);
+        write(reach)
+            .or_else(|why| if group.len() == 1 { write(Reach::Results).map_err(|_| why) } else { Err(why) })
+            .map(then)
     }
 
     fn fits(&self, group: &[Entry]) -> bool {

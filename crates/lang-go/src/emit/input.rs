@@ -2,10 +2,12 @@
 
 mod calls;
 mod fakes;
+mod samples;
 
 use api::{Part, Value};
 use ir::{Kind, TypeId};
 
+pub(super) use self::samples::Sample;
 use super::layout::{block, composite};
 use super::names::{joined, noun, uncapitalised};
 use super::package::Package;
@@ -92,6 +94,11 @@ impl Table<'_> {
         if let Some(code) = package.scalar(first, slot.ty, slot.position, slot.as_character) {
             return Ok(code);
         }
+        if all_equal(values)
+            && let Some(code) = self.sampled(first, slot)?
+        {
+            return Ok(code);
+        }
         match (first, types.kind(slot.ty)) {
             (Value::Zero | Value::Struct(_), Kind::Struct(_)) if package.can_name(slot.ty) => {
                 self.structure(values, slot)
@@ -119,7 +126,7 @@ impl Table<'_> {
             (Value::Channel { items, closed }, _) => self.channel(values, items.len(), *closed, slot),
             (Value::Context(state), _) => Ok(package.context(*state)),
             // A table is built before the body has set anything.
-            (Value::Global(global), _) if self.row.is_some() && self.assigned.contains(global) => Err(Misfit),
+            (Value::Global(global), _) if self.is_in_table() && self.assigned.contains(global) => Err(Misfit),
             (Value::Global(global), _) => Ok(package.global(*global)),
             (Value::Error { message, cause }, _) => {
                 let cause = match cause {
@@ -226,7 +233,9 @@ impl Table<'_> {
 
     fn names_for(&self, slot: Slot) -> [String; 3] {
         let noun = noun(self.package.types, slot.ty);
-        let name = if slot.name.is_empty() { &noun } else { slot.name };
+        // `orders` says more than `o` does, far from the declaration that gives its type.
+        let is_dependency = self.package.stubs.contains_key(&slot.ty) && slot.name.len() == 1;
+        let name = if slot.name.is_empty() || is_dependency { &noun } else { slot.name };
         let longer = if slot.owner.is_empty() { joined(name, "arg") } else { joined(slot.owner, name) };
         [uncapitalised(name), longer, noun]
     }
@@ -318,7 +327,10 @@ impl Table<'_> {
         let items = (0..length).map(item).collect::<Fit<Vec<_>>>()?;
         let spelled = package.type_name(element);
         let parenthesised = if spelled.starts_with("<-") { format!("({spelled})") } else { spelled.clone() };
-        let made = format!("make(chan {parenthesised}, {})", length + CHANNEL_ROOM);
+        let can_send = matches!(package.types.kind(slot.ty), Kind::Channel { send: true, .. });
+        let made =
+            format!("make(chan {parenthesised}, {})", length + if can_send { CHANNEL_ROOM } else { 0 })
+                .replace(", 0)", ")");
         let name = if items.is_empty() && !closed {
             made
         } else {

@@ -7,6 +7,7 @@ use api::{Callable, Catalog, Test, Value};
 use ir::{Field, GlobalId, Kind, Program, Signature, TypeId, Types};
 
 use super::helpers::HELPER_NAMES;
+use super::input::Sample;
 use super::names::Names;
 use super::stub::Stub;
 use crate::source::Sources;
@@ -21,6 +22,7 @@ pub(super) struct Package<'a> {
     pub types: &'a Types,
     pub catalog: &'a Catalog,
     pub stubs: BTreeMap<TypeId, Stub>,
+    pub samples: BTreeMap<TypeId, Sample>,
     /// Whether the code is only for reading, so that it needs no checks and no declarations.
     pub is_sketch: bool,
     sources: &'a Sources,
@@ -50,6 +52,7 @@ impl<'a> Package<'a> {
             types: &sources.program.types,
             catalog,
             stubs: BTreeMap::new(),
+            samples: BTreeMap::new(),
             is_sketch: false,
             sources,
             syntax: sources.syntax(catalog.package),
@@ -61,9 +64,12 @@ impl<'a> Package<'a> {
         }
     }
 
-    /// Designs a stub for each interface that these tests fake. Those of the `wary` ones leave out no method.
-    pub fn with_stubs(mut self, tests: &[&Test], wary: &[&Test]) -> Self {
+    /// Designs the stubs and samples for these tests. The stubs of the `wary` ones leave out no method.
+    pub fn for_tests(mut self, tests: &[&Test], wary: &[&Test]) -> Self {
         self.stubs = Stub::design_all(&self, tests, wary);
+        if !self.is_sketch {
+            self.samples = Sample::design_all(&self, tests);
+        }
         self
     }
 

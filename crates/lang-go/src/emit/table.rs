@@ -28,6 +28,8 @@ pub(super) struct Table<'a> {
     pub tests: &'a [&'a Test],
     /// Whether the call was seen to do nothing, so that this is what there is to check.
     pub is_idle: bool,
+    /// Whether a sample itself is being written.
+    pub is_in_sample: bool,
     pub lines: Vec<String>,
     /// The row whose cell is being written, if one is.
     pub row: Option<usize>,
@@ -74,7 +76,7 @@ struct Column {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Cell {
     Filled(String),
-    /// A zero that is worth showing in a narrow table.
+    /// A zero that is worth showing in a narrow table, or where the title speaks of it.
     Zero(String),
     Empty,
 }
@@ -85,6 +87,7 @@ impl<'a> Table<'a> {
             package,
             tests,
             is_idle: false,
+            is_in_sample: false,
             lines: Vec::new(),
             row: None,
             spies: Vec::new(),
@@ -101,6 +104,11 @@ impl<'a> Table<'a> {
 
     pub fn local(&mut self, candidates: &[&str]) -> String {
         self.locals.claim_unless(candidates, |name| self.package.is_visible(name) || name == "err")
+    }
+
+    /// Whether the code being written is a cell, which runs before the body does.
+    pub fn is_in_table(&self) -> bool {
+        self.row.is_some() && self.tests.len() > 1
     }
 
     /// Whether `code` is a variable or a column, which can be used twice and has an address.
@@ -179,6 +187,7 @@ impl<'a> Table<'a> {
 
     /// The body as a subtest or, for several rows, the table in `variable` and the loop over it.
     pub fn render(mut self, titles: &[String], variable: impl FnOnce() -> String) -> String {
+        self.columns.sort_by_key(|column| column.name.starts_with("wantErr"));
         let subtest = |title: &str| {
             let head = format!("t.Run({title}, func(t *{}.T)", self.package.standard("testing"));
             block(&head, &self.lines) + ")"
@@ -189,11 +198,12 @@ impl<'a> Table<'a> {
         let (variable, title) = (variable(), self.column_names.claim(&["name", "desc", "title"]));
         let mut fields = vec![format!("{title} string")];
         fields.extend(self.columns.iter().map(|column| format!("{} {}", column.name, column.ty)));
+        let is_narrow = self.columns.len() <= FEW_COLUMNS;
         let rows: Vec<_> = (titles.iter().enumerate())
             .map(|(row, text)| {
                 let cells = self.columns.iter().filter_map(|column| match &column.cells[row] {
                     Cell::Filled(code) => Some(format!("{}: {code}", column.name)),
-                    Cell::Zero(code) if self.columns.len() <= FEW_COLUMNS => {
+                    Cell::Zero(code) if is_narrow || text.split(' ').any(|word| word == column.name) => {
                         Some(format!("{}: {code}", column.name))
                     }
                     _ => None,

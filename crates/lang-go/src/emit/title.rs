@@ -11,6 +11,7 @@ use super::wording::{phrase, text};
 
 const LONGEST_TITLE: usize = 72;
 const LONGEST_CONDITION: usize = 52;
+const LONGEST_GIST: usize = 32;
 const LONGEST_VALUE: usize = 20;
 
 /// One for each test of a function, all different.
@@ -28,16 +29,29 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
         if candidates.is_empty() {
             candidates.push(outcome.clone().unwrap_or_else(|| "ordinary input".to_owned()));
         }
+        let given =
+            inputs(package, test, tests).into_iter().map(|input| format!("{}, given {input}", candidates[0]));
         let numbered = (2..).map(|number| format!("{}, case {number}", candidates[0]));
         // The testing package turns spaces into underscores.
         candidates
             .iter()
             .cloned()
+            .chain(given)
             .chain(numbered)
             .find(|it| taken.insert(it.replace(' ', "_")))
             .unwrap_or_default()
     };
     tests.iter().map(title).collect()
+}
+
+/// The arguments of a test that can be put in words, and that some other test does not share.
+fn inputs(package: &Package, test: &Test, others: &[&Test]) -> Vec<String> {
+    let params = package.catalog[test.case.callable].params.iter().zip(&test.case.args).enumerate();
+    let differing =
+        params.filter(|(index, (_, value))| others.iter().any(|it| it.case.args.get(*index) != Some(value)));
+    let said = differing
+        .filter_map(|(_, (param, value))| Some((&param.name, value_in_words(package, value, param.ty)?)));
+    said.map(|(name, value)| format!("{name} {value}").trim().to_owned()).collect()
 }
 
 /// What holds in the test, the most telling first.
@@ -93,10 +107,11 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
     let results: Vec<_> = types.iter().copied().zip(&test.expected.effects.as_ref()?.results).collect();
     let error = results.last().filter(|(ty, _)| package.types[*ty].role == Some(Role::Error));
     match error.map(|(_, value)| value) {
-        Some(Value::Error { cause: Some(cause), .. }) => match **cause {
-            Value::Global(global) => Some(format!("returns {}", package.program[global].name)),
-            _ => Some("fails".to_owned()),
-        },
+        Some(Value::Error { message, cause }) => Some(match cause.as_deref() {
+            Some(Value::Global(global)) => format!("returns {}", package.program[*global].name),
+            Some(Value::Error { .. }) => "passes the error on".to_owned(),
+            _ => message.as_deref().and_then(gist).map_or("fails".to_owned(), |it| format!("reports {it}")),
+        }),
         Some(Value::Unknown) => None,
         Some(Value::Zero) | None => {
             let first = results.first().filter(|_| results.len() > usize::from(error.is_some()));
@@ -105,6 +120,13 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
         }
         Some(_) => Some("fails".to_owned()),
     }
+}
+
+/// The words that an error's message starts with, if they are few and are more than a prefix.
+fn gist(message: &[u8]) -> Option<String> {
+    let clause = std::str::from_utf8(message).ok()?.split([':', ',', ';', '(']).next()?.trim();
+    let is_words = clause.chars().all(|it| it.is_ascii_alphabetic() || it == ' ');
+    (is_words && clause.contains(' ') && clause.len() <= LONGEST_GIST).then(|| text(clause))
 }
 
 /// `None` for a value that a name would misquote, or that is too long for one.

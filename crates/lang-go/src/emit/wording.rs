@@ -42,6 +42,19 @@ pub(super) fn phrase(condition: &str, before: &str) -> String {
     if let Some(collection) = condition.strip_prefix("range ") {
         return format!("{} has items", term(collection));
     }
+    if let Some(at) = top_level(condition, "<-") {
+        let (sent_to, source) = (condition[..at].trim(), &condition[at + 2..]);
+        return match source.strip_suffix(".Done()") {
+            _ if !sent_to.is_empty() && !sent_to.ends_with('=') => format!("{} has room", term(sent_to)),
+            Some(context) => format!("{} is done", term(context)),
+            None if !holds => format!("{} delivers false", term(source)),
+            None => format!("{} delivers", term(source)),
+        };
+    }
+    if let Some(at) = top_level(condition, " is ") {
+        let kinds: Vec<_> = condition[at + 4..].split(" or ").take(3).map(type_in_words).collect();
+        return format!("{} is {}", term(&condition[..at]), kinds.join(" or "));
+    }
     if let Some((at, (operator, words))) =
         COMPARISONS.iter().find_map(|it| Some((top_level(condition, it.0)?, it)))
     {
@@ -67,7 +80,7 @@ pub(super) fn phrase(condition: &str, before: &str) -> String {
     }
     let origin = origin(condition, before).unwrap_or_default();
     if let Some((held, ty)) = origin.strip_suffix(')').and_then(|it| it.rsplit_once(".(")) {
-        format!("{} {} {}", term(held), choose("is a", "is not a"), term(ty))
+        format!("{} {} {}", term(held), choose("is", "is not"), type_in_words(ty))
     } else if let Some((map, key)) = origin.strip_suffix(']').and_then(|it| it.split_once('[')) {
         format!("{} {} {}", term(key), choose("is in", "is not in"), term(map))
     } else if let Some((_, name, _)) = call(origin).filter(|_| condition.starts_with("ok")) {
@@ -102,7 +115,32 @@ fn comparison(left: &str, operator: &str, words: &str, right: &str, before: &str
         (_, ">", "0") => format!("{subject} is positive"),
         (_, ">=", "0") => format!("{subject} is not negative"),
         (_, "<=", "0") => format!("{subject} is not positive"),
-        _ => format!("{subject} {words} {}", term(right)),
+        _ => {
+            let object = term(right);
+            let is_variable =
+                right.starts_with(|it: char| it.is_lowercase()) && !matches!(right, "nil" | "true" | "false");
+            let words = match operator {
+                "==" if is_variable => "equals",
+                "!=" if is_variable => "differs from",
+                _ => words,
+            };
+            match object.split(' ').count() {
+                _ if object == subject => format!("{subject} {words} the other"),
+                4.. if right.starts_with(|it: char| it.is_ascii_digit()) => {
+                    format!("{subject} {words} the limit")
+                }
+                _ => format!("{subject} {words} {object}"),
+            }
+        }
+    }
+}
+
+fn type_in_words(ty: &str) -> String {
+    match ty.trim().trim_start_matches('*') {
+        map if map.starts_with("map[") => "a map".to_owned(),
+        function if function.starts_with("func") => "a function".to_owned(),
+        list if list.starts_with("[]") => format!("a {} slice", type_in_words(&list[2..])),
+        name => plain(name.rsplit('.').next().unwrap_or(name)),
     }
 }
 
@@ -167,7 +205,7 @@ fn term(code: &str) -> String {
     let operators =
         [("+", "plus"), ("-", "minus"), ("*", "times"), ("/", "over"), ("%", "mod"), ("&", "masked by")];
     for (operator, word) in operators {
-        if let Some(at) = top_level(code, operator).filter(|at| *at > 0 && !code[..*at].ends_with(" is ")) {
+        if let Some(at) = top_level(code, operator).filter(|at| *at > 0) {
             return format!("{} {word} {}", term(&code[..at]), term(&code[at + 1..]));
         }
     }
@@ -180,6 +218,9 @@ fn term(code: &str) -> String {
         Some(("", "len", args)) if args.len() == 1 => return format!("length of {}", term(args[0])),
         Some(("", name, args)) if args.len() == 1 && crate::syntax::is_reserved(name) => {
             return term(args[0]);
+        }
+        Some((from, "Sub", args)) if args.len() == 1 => {
+            return format!("{} minus {}", term(from), term(args[0]));
         }
         Some((_, name, _)) => return name.to_owned(),
         None => {}
@@ -239,7 +280,7 @@ mod tests {
         for (condition, words) in [
             ("err != nil", "Find fails"),
             ("!listed", "sku is not in stock"),
-            ("ok", "event is a Refund"),
+            ("ok", "event is Refund"),
             ("o.Buyer.Shipping != nil", "Shipping is set"),
             ("len(o.Lines) == 0", "Lines is empty"),
             ("len(name) >= 11", "length of name is at least 11"),
@@ -250,6 +291,8 @@ mod tests {
             ("!v.IsZero()", "v is not zero"),
             ("rate < 0.5", "rate is below 0.5"),
             ("event is *Refund", "event is Refund"),
+            ("v.major != other.major", "major differs from the other"),
+            ("n := <-s.jobs", "jobs delivers"),
             ("range o.Lines", "Lines has items"),
         ] {
             assert_eq!(phrase(condition, before), words);

@@ -84,7 +84,8 @@ impl Table<'_> {
                     want: format!("want{}", capitalised(&arg.name)),
                     ..subject.index(&index.to_string(), arg.ty)
                 };
-                let item = if record.args.len() == 1 { item } else { item.field(&arg.name, arg.ty) };
+                let item =
+                    if record.args.len() == 1 { item } else { item.field(package.types, &arg.name, arg.ty) };
                 let sent: Vec<_> = calls
                     .iter()
                     .map(|calls| Some(argument(calls.as_ref()?.get(index)?, arg.index)))

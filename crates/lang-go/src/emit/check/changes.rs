@@ -118,7 +118,7 @@ impl Table<'_> {
                     return self.check(subject, after);
                 }
                 changed.iter().try_for_each(|(field, before, after)| {
-                    self.check_changes(&subject.field(&field.name, field.ty), before, after)
+                    self.check_changes(&subject.field(package.types, &field.name, field.ty), before, after)
                 })
             }
             _ => self.check(subject, after),

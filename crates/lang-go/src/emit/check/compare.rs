@@ -49,9 +49,9 @@ impl Table<'_> {
         (report, verb): (&str, &str),
         differs: impl FnOnce(&str, &str) -> String,
     ) {
-        // A call is made once, not again for the message.
-        let is_call = subject.code.ends_with(')') && !subject.code.starts_with("len(");
-        let (got, init) = match (is_call, want.init.strip_prefix(&format!("{} := ", want.code))) {
+        // The value of a panic can be had only once.
+        let is_once = subject.code.ends_with("(recover())");
+        let (got, init) = match (is_once, want.init.strip_prefix(&format!("{} := ", want.code))) {
             (true, Some(rest)) => ("got", format!("got, {} := {}, {rest}", want.code, subject.code)),
             (true, None) => ("got", format!("got := {}; ", subject.code)),
             (false, _) => (subject.code.as_str(), want.init.clone()),
@@ -79,7 +79,9 @@ impl Table<'_> {
     /// The expected value: a column if the rows differ, and otherwise a literal.
     pub(super) fn want(&mut self, subject: &Subject, rows: &Rows) -> Fit<Want> {
         let (package, slot) = (self.package, subject.slot());
-        if !all_equal(known(rows)) && !known(rows).all(|it| package.is_zero(it, slot.ty)) {
+        // What only one row expects belongs in that row.
+        let is_shared = all_equal(known(rows)) && (rows.len() == 1 || known(rows).count() > 1);
+        if !is_shared && !known(rows).all(|it| package.is_zero(it, slot.ty)) {
             if !package.can_name(slot.ty) {
                 return Err(Misfit);
             }
@@ -228,26 +230,32 @@ impl Table<'_> {
     /// Compares what values print, which must be known of all that are not nil.
     pub(super) fn check_text(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
         let package = self.package;
-        let string = package.types.find("string").ok_or(Misfit)?;
-        let compare = |table: &mut Self, code: &str, rows: &Rows, zero: Option<&str>| {
-            let text = |it: &Value| {
-                package.text_of(it, subject.ty).or(zero.map(Vec::from)).map(Value::Text).ok_or(Misfit)
-            };
-            let texts = rows.iter().map(|row| row.map(text).transpose()).collect::<Fit<Vec<_>>>()?;
-            table.compare(
-                &Subject { code: code.to_owned(), ty: string, as_character: false, ..subject.clone() },
-                &borrowed(&texts),
-            )
+        let is_list = package.prints_its_elements(subject.ty);
+        let code = match is_list {
+            true => format!("{}.Sprint({})", package.standard("fmt"), subject.code),
+            false => format!("{}.{}()", subject.selector(), package.printer(subject.ty).ok_or(Misfit)?),
         };
-        if package.prints_its_elements(subject.ty) {
-            return compare(
-                self,
-                &format!("{}.Sprint({})", package.standard("fmt"), subject.code),
-                rows,
-                Some("[]"),
-            );
+        let string = package.types.find("string").ok_or(Misfit)?;
+        let compare = |table: &mut Self, rows: &Rows, guard: &str| {
+            let text =
+                |it: &Value| Value::Text(package.text_of(it, subject.ty).unwrap_or_else(|| b"[]".into()));
+            let texts: Vec<_> = rows.iter().map(|row| row.map(text)).collect();
+            let want = table
+                .want(&Subject { ty: string, as_character: false, ..subject.clone() }, &borrowed(&texts))?;
+            table.fail_if_differs(subject, &want, ("Errorf", "%v"), |_, want| {
+                format!("{guard}{code} != {want}")
+            });
+            Ok(())
+        };
+        let has_nil = known(rows).any(|it| *it == Value::Zero);
+        match package.types.kind(subject.ty) {
+            _ if is_list => compare(self, rows, ""),
+            _ if has_nil && !package.can_be_nil(subject.ty) => Err(Misfit),
+            Kind::Pointer(_) if !has_nil && !self.arguments.contains(&subject.code) => {
+                compare(self, rows, &format!("{} == nil || ", subject.code))
+            }
+            Kind::Slice(_) | Kind::Map(..) if !has_nil => compare(self, rows, ""),
+            _ => self.guarded_unless_input(subject, rows, |table, rows| compare(table, rows, "")),
         }
-        let code = format!("{}.{}()", subject.selector(), package.printer(subject.ty).ok_or(Misfit)?);
-        self.guarded_unless_input(subject, rows, |table, rows| compare(table, &code, rows, None))
     }
 }

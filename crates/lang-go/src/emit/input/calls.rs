@@ -20,7 +20,7 @@ impl Table<'_> {
     pub(super) fn constructed(&mut self, values: &[&Value], id: CallableId, slot: Slot) -> Fit<String> {
         let package = self.package;
         let callable = &package.catalog[id];
-        if self.row.is_some() && !self.assigned.is_empty() && callable.function.is_some() {
+        if self.is_in_table() && !self.assigned.is_empty() && callable.function.is_some() {
             // The table is built before the body sets the globals, which the call may read.
             return Err(Misfit);
         }

@@ -152,14 +152,13 @@ impl<'a> Table<'a> {
     pub(super) fn closure(&mut self, values: &[&Value], signature: &Signature, slot: Slot) -> Fit<String> {
         let package = self.package;
         let mut returns = Vec::new();
-        for occurrence in 0..values.iter().map(|value| answers(value, "").len()).max().unwrap_or(0).max(1) {
+        let longest = values.iter().map(|value| answers(value, "").len()).max().unwrap_or(0).max(1);
+        for occurrence in 0..longest {
+            let ordinal = ["first", "second", "third"].get(occurrence).filter(|_| longest > 1);
+            let stem = joined(ordinal.unwrap_or(&""), slot.name);
             let mut results = Vec::new();
             for (result, ty) in signature.results.iter().enumerate() {
-                let name = if result == 0 {
-                    slot.name.to_owned()
-                } else {
-                    joined(slot.name, &noun(package.types, *ty))
-                };
+                let name = if result == 0 { stem.clone() } else { joined(&stem, &noun(package.types, *ty)) };
                 results.push(self.input(&answered(values, "", occurrence, result), slot.part(*ty, &name))?);
             }
             returns.extend(returning(results));
