@@ -6,16 +6,13 @@ use api::{Callable, Effects, End, Part, Test, Value};
 use ir::{GlobalId, Kind, Role, TypeId};
 
 use super::check::{Subject, has_changed};
-use super::declared::{Header, may_invoke};
+use super::declared::Header;
 use super::input::{Slot, ValueExt, all_equal, parts};
-use super::layout::{block, fits, mentions, one_line};
+use super::layout::{block, mentions, one_line};
 use super::names::{capitalised, noun, uncapitalised};
 use super::package::Package;
 use super::scalar::Position;
 use super::table::{Fit, Misfit, Table};
-
-/// A longer argument gets a variable, to keep the call legible.
-const ARGUMENT_WIDTH: usize = 36;
 
 static UNKNOWN: Value = Value::Unknown;
 
@@ -114,7 +111,9 @@ impl<'a> Body<'a> {
             }
         };
         let lines = &mut self.table.lines;
-        lines.push(if lines.is_empty() { call } else { format!("\n{call}\n") });
+        let is_brief =
+            lines.is_empty() || checks.len() <= 1 && matches!(&lines[..], [only] if !only.contains('\n'));
+        lines.push(if is_brief { call } else { format!("\n{call}\n") });
         let asserts = !checks.is_empty();
         lines.extend(checks);
         Ok(asserts)
@@ -191,16 +190,7 @@ impl<'a> Body<'a> {
             && panic_message(self.tests[0]).is_none()
             && (has_changed || self.table.is_idle && self.may_change(param.ty, &values));
         if !(is_watched || is_aliased || is_receiver && !package.is_sketch) {
-            let Some(code) = self.table.argument(self.callable, index, &values, slot)? else {
-                return Ok(None);
-            };
-            let has_own_type = !package.is_scalar(param.ty) || package.types[param.ty].key == "string";
-            let is_long = !fits(&code, ARGUMENT_WIDTH) && !package.is_sketch && !self.is_rest(index);
-            return Ok(Some(if is_long && has_own_type {
-                self.table.slot_variable(slot, code)
-            } else {
-                code
-            }));
+            return self.table.argument(self.callable, index, &values, slot);
         }
         // A variable of the concrete type needs no assertion to be looked into.
         if let Value::Boxed(ty, _) = values[0]
@@ -244,14 +234,8 @@ impl<'a> Body<'a> {
 
     /// Only the calls made by the call under test are known, so those made while building are dropped.
     fn forget_earlier_calls(&mut self) -> Fit<()> {
-        for spy in self.table.spies.clone().iter().filter(|spy| !spy.holder.is_empty()) {
-            let invokes = |call: &api::Invocation| may_invoke(self.package, call.callable, &spy.method);
-            let may_call = |value: &Value| match value {
-                Value::Call(call) => invokes(call),
-                Value::Prepared(_, calls) => calls.iter().any(invokes),
-                _ => false,
-            };
-            if self.reach == Reach::Everything && self.tests.iter().any(|test| test.case.contains(may_call)) {
+        for spy in &self.table.spies.clone() {
+            if self.reach == Reach::Everything && self.table.may_call_early(&spy.method) {
                 let zero = if spy.record.args.is_empty() { "0" } else { "nil" };
                 self.table.with_record(spy, |table, record| {
                     table.lines.push(format!("{record} = {zero}"));
@@ -306,7 +290,12 @@ impl<'a> Body<'a> {
                     && (is_scalar_pointer
                         || rows.iter().flatten().any(|it| !package.is_comparable(it, subject.ty)))
             };
-            if (0..self.tests.len()).any(failed) && results.iter().any(is_awkward) {
+            if (0..self.tests.len()).all(failed) {
+                // That the other results are zero goes without saying.
+                let is_telling =
+                    |ty, value: &Value| !package.is_zero(value, ty) || *package.types.kind(ty) == Kind::Bool;
+                results.retain(|(subject, rows)| rows.iter().flatten().any(|it| is_telling(subject.ty, it)));
+            } else if (0..self.tests.len()).any(failed) && results.iter().any(is_awkward) {
                 for (_, rows) in &mut results {
                     rows.iter_mut()
                         .enumerate()

@@ -92,6 +92,12 @@ fn borrowed(rows: &[Option<Value>]) -> Vec<Option<&Value>> {
     rows.iter().map(Option::as_ref).collect()
 }
 
+/// Whether all that can be said of a value is that it is not nil.
+fn is_hidden(value: &Value) -> bool {
+    use Value::{Context, Error, Fake, Global, Opaque};
+    matches!(value, Opaque | Fake(_) | Context(_) | Error { .. } | Global(_))
+}
+
 fn length(value: &Value) -> Option<usize> {
     match value.unprinted() {
         Value::Zero => Some(0),
@@ -145,10 +151,6 @@ impl Table<'_> {
     /// For values that cannot be compared whole.
     fn check_parts(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
         let package = self.package;
-        let is_hidden = |value: &Value| {
-            use Value::{Context, Error, Fake, Global, Opaque};
-            matches!(value, Opaque | Fake(_) | Context(_) | Error { .. } | Global(_))
-        };
         if known(rows).any(is_hidden) {
             return match known(rows).all(|it| is_hidden(it) || *it == Value::Zero) {
                 true if package.can_be_nil(subject.ty) => self.guarded(subject, rows, |_, _| Ok(())),
@@ -157,21 +159,13 @@ impl Table<'_> {
             };
         }
         match package.types.kind(subject.ty) {
-            Kind::Pointer(element) => self.guarded(subject, rows, |table, rows| {
-                table.check(&subject.pointee(*element), &inside(rows, &Part::Inner))
-            }),
-            Kind::Struct(fields) => {
-                let readable = fields.iter().enumerate().filter(|(_, field)| package.can_read(field));
-                let all = readable.map(|(index, field)| (field, inside(rows, &Part::Field(index as u32))));
-                let (mut filled, blank): (Vec<_>, Vec<_>) =
-                    all.partition(|(field, rows)| !known(rows).all(|it| package.is_zero(it, field.ty)));
-                if filled.is_empty() {
-                    filled.extend(blank.into_iter().filter(|(field, _)| package.can_pass(field.ty)).take(2));
-                }
-                filled.iter().try_for_each(|(field, rows)| {
-                    self.check(&subject.field(package.types, &field.name, field.ty), rows)
+            Kind::Pointer(element) => {
+                let subject = self.named(subject);
+                self.guarded(&subject, rows, |table, rows| {
+                    table.check(&subject.pointee(*element), &inside(rows, &Part::Inner))
                 })
             }
+            Kind::Struct(_) => self.check_fields(subject, rows),
             Kind::Slice(element) if !package.types.is_bytes(subject.ty) => {
                 self.check_each(subject, &lengths(rows), |table, index, reached| {
                     let items = inside(&only(rows, reached), &Part::Item(index));
@@ -184,11 +178,56 @@ impl Table<'_> {
             Kind::Slice(_) | Kind::Text => self.compare_lengths(subject, &lengths(rows), "Errorf"),
             Kind::Map(key, element) => self.check_entries(subject, rows, *key, *element),
             Kind::Channel { element, receive, .. } => self.check_channel(subject, rows, *element, *receive),
-            Kind::Interface => self.guarded(subject, rows, |table, rows| {
-                table.unboxed(subject, rows, |table, inner| table.check(inner, &inside(rows, &Part::Inner)))
-            }),
+            Kind::Interface => {
+                let held = |table: &mut Self, rows: &Rows| {
+                    table.unboxed(subject, rows, |table, inner| {
+                        if inner.depth < 2 { table.check(inner, &inside(rows, &Part::Inner)) } else { Ok(()) }
+                    })
+                };
+                // An assertion of the type fails on nil too.
+                match known(rows).all(|it| *it != Value::Zero) && self.would_write(|table| held(table, rows))
+                {
+                    true => held(self, rows),
+                    false => self.guarded(subject, rows, held),
+                }
+            }
             _ => Ok(()),
         }
+    }
+
+    /// Checks the fields that say the most: those with values, or else those that are set, or else any.
+    fn check_fields(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
+        let package = self.package;
+        let (mut telling, mut set, mut blank) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, field) in
+            package.types.fields(subject.ty).iter().enumerate().filter(|it| package.can_read(it.1))
+        {
+            let rows = inside(rows, &Part::Field(index as u32));
+            let is_error = package.types[field.ty].role == Some(Role::Error);
+            let filled: Vec<_> =
+                known(&rows).filter(|it| !package.is_zero(it, field.ty) && **it != Value::Unknown).collect();
+            let kind = match filled.first() {
+                None if package.can_pass(field.ty) => &mut blank,
+                None => continue,
+                Some(_) if filled.iter().all(|it| is_hidden(it)) && !is_error => &mut set,
+                Some(_) => &mut telling,
+            };
+            kind.push((subject.field(package.types, &field.name, field.ty), rows.clone()));
+        }
+        if telling.is_empty() {
+            telling = if set.is_empty() { blank.into_iter().take(2).collect() } else { set };
+        }
+        telling.iter().try_for_each(|(field, rows)| self.check(field, rows))
+    }
+
+    /// Gives an element of a collection a variable, since it is about to be named several times.
+    fn named(&mut self, subject: &Subject) -> Subject {
+        if !subject.code.ends_with(']') {
+            return subject.clone();
+        }
+        let name = self.local(&[&noun(self.package.types, subject.ty), "item"]);
+        self.lines.push(format!("{name} := {}", subject.code));
+        Subject { code: name, ..subject.clone() }
     }
 
     /// Checks whether the subject is nil, then writes the checks of the rows where it is not.

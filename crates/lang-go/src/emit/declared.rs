@@ -92,10 +92,15 @@ pub(super) fn starts_goroutines(package: &Package, callable: CallableId) -> bool
     reachable(package, callable).into_iter().any(has_go)
 }
 
-/// Whether a call to the project may itself call a method of this name on an interface.
+/// Whether a call to the project may itself call a method of this name on an interface or, for the empty
+/// name, a function value.
 pub(super) fn may_invoke(package: &Package, callable: CallableId, method: &str) -> bool {
     let invokes = |op: &Op| match op {
-        Op::Call(call) | Op::Defer(call) => matches!(&call.callee, Callee::Method(_, name) if name == method),
+        Op::Call(call) | Op::Defer(call) => match &call.callee {
+            Callee::Method(_, name) => name == method,
+            Callee::Value(_) => method.is_empty(),
+            _ => false,
+        },
         _ => false,
     };
     let functions = reachable(package, callable).into_iter();

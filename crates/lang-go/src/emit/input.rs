@@ -303,7 +303,9 @@ impl Table<'_> {
         let code = match literal.filter(|_| inner.iter().all(is_composite)) {
             Some(literal) if slot.position == Position::Element && !is_named => literal.to_owned(),
             Some(_) => format!("&{code}"),
-            None if code == package.typed_zero(element) => format!("new({})", package.type_name(element)),
+            None if inner.iter().all(|value| package.is_zero(value, element)) => {
+                format!("new({})", package.type_name(element))
+            }
             None if is_interface => {
                 format!("{}({})", package.pointer_helper(element), package.converted(element, &code))
             }

@@ -44,6 +44,8 @@ pub(super) struct Table<'a> {
     pub arguments: Vec<String>,
     /// How many more assertions may be made about the present subject.
     pub allowance: usize,
+    /// Whether a private collection of structs has been checked in full.
+    pub has_shown_bulk: bool,
     locals: Names,
     column_names: Names,
     columns: Vec<Column>,
@@ -96,6 +98,7 @@ impl<'a> Table<'a> {
             assigned: Vec::new(),
             arguments: Vec::new(),
             allowance: 0,
+            has_shown_bulk: false,
             locals: Names::default(),
             column_names: Names::default(),
             columns: Vec::new(),

@@ -7,7 +7,7 @@ use ir::{Const, Edge, Kind, Role, SiteKind, TypeId};
 
 use super::input::ValueExt;
 use super::package::Package;
-use super::wording::{phrase, text};
+use super::wording::{empty_loop, phrase, text};
 
 const LONGEST_TITLE: usize = 72;
 const LONGEST_CONDITION: usize = 52;
@@ -87,6 +87,16 @@ fn conditions(package: &Package, test: &Test) -> Vec<String> {
     let (mut short, long): (Vec<_>, Vec<_>) =
         said.filter(|it| !it.is_empty()).take(8).partition(|it| it.len() <= LONGEST_CONDITION);
     short.extend(long.iter().map(|it| shortened(it)));
+    let sites = |kind| {
+        in_call
+            .iter()
+            .filter(|edge| is_focal(edge))
+            .map(|edge| &program[edge.site()])
+            .filter(move |it| it.kind == kind)
+    };
+    if sites(SiteKind::LoopBody).next().is_none() {
+        short.extend(sites(SiteKind::LoopExit).filter_map(|site| empty_loop(&site.text)));
+    }
     short
 }
 

@@ -1,6 +1,6 @@
 //! Puts a condition from the source into words that are safe in a test's name.
 
-use crate::syntax::identifiers;
+use crate::syntax::{identifiers, is_printable, is_reserved};
 
 /// Each comparison, with the words for it.
 const COMPARISONS: [(&str, &str); 6] = [
@@ -27,6 +27,9 @@ const RELATIONS: [(&str, &str, &str); 12] = [
     ("Before", "is before", "is not before"),
     ("MatchString", "matches", "does not match"),
 ];
+
+/// Functions whose result is, for a reader, their argument.
+const TIDYING: [&str; 3] = ["ToLower", "ToUpper", "TrimSpace"];
 
 const SYMBOLS: &str = "-:dash +:plus *:star /:slash .:dot ,:comma ::colon ;:semicolon =:equals @:at #:hash \
     $:dollar %:percent &:ampersand |:bar ^:caret ~:tilde <:less >:greater ?:question !:bang _:underscore \
@@ -106,6 +109,17 @@ fn comparison(left: &str, operator: &str, words: &str, right: &str, before: &str
         ("!=" | ">", "0") | (">=", "1") if measured.is_some() => Some(false),
         _ => None,
     };
+    // A name of a letter or two says less than the call that gave it its value.
+    let source = origin(left, before).filter(|_| left.len() <= 2).and_then(call).map(|(_, name, _)| name);
+    if let Some(source) =
+        source.filter(|name| name.len() > 3 && !is_reserved(name) && !TIDYING.contains(name))
+    {
+        return comparison(&format!("{source}()"), operator, words, right, "").replacen(
+            " is ",
+            " result is ",
+            1,
+        );
+    }
     let subject = term(measured.filter(|_| is_empty.is_some()).unwrap_or(left));
     match (is_empty, operator, right) {
         (Some(true), ..) => format!("{subject} is empty"),
@@ -216,9 +230,10 @@ fn term(code: &str) -> String {
     }
     match call(code) {
         Some(("", "len", args)) if args.len() == 1 => return format!("length of {}", term(args[0])),
-        Some(("", name, args)) if args.len() == 1 && crate::syntax::is_reserved(name) => {
+        Some(("", name, args)) if args.len() == 1 && is_reserved(name) => {
             return term(args[0]);
         }
+        Some((_, name, args)) if TIDYING.contains(&name) && args.len() == 1 => return term(args[0]),
         Some((from, "Sub", args)) if args.len() == 1 => {
             return format!("{} minus {}", term(from), term(args[0]));
         }
@@ -243,6 +258,11 @@ fn term(code: &str) -> String {
     plain(last_dot.filter(|_| is_path).map_or(code, |at| &code[at + 1..]))
 }
 
+/// That the loop whose site says `range items` had nothing to do.
+pub(super) fn empty_loop(site: &str) -> Option<String> {
+    Some(format!("{} is empty", term(site.split_once("range ")?.1)))
+}
+
 /// A piece of data in words.
 pub(super) fn text(text: &str) -> String {
     let symbol = |character: char| {
@@ -263,8 +283,7 @@ pub(super) fn text(text: &str) -> String {
 
 /// Only what `go test -run` takes literally, and prints unchanged but for spaces.
 fn plain(text: &str) -> String {
-    let is_safe =
-        |it: char| it.is_alphanumeric() && crate::syntax::is_printable(it) || matches!(it, '-' | '.' | '_');
+    let is_safe = |it: char| it.is_alphanumeric() && is_printable(it) || matches!(it, '-' | '.' | '_');
     let words = text.split(|it| !is_safe(it)).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
@@ -279,6 +298,7 @@ mod tests {
             "o, err := s.orders.Find(ctx, id)\nbin, listed := stock[sku]\nif _, ok := event.(*Refund); ";
         for (condition, words) in [
             ("err != nil", "Find fails"),
+            ("o == nil", "Find result is nil"),
             ("!listed", "sku is not in stock"),
             ("ok", "event is Refund"),
             ("o.Buyer.Shipping != nil", "Shipping is set"),

@@ -3,7 +3,7 @@
 use api::{Part, Value};
 use ir::Kind;
 
-use super::{DEEPEST, MOST_CHECKS, Rows, Subject, inside, known};
+use super::{DEEPEST, MOST_CHECKS, Rows, Subject, inside, known, length, lengths};
 use crate::emit::input::ValueExt;
 use crate::emit::table::{Fit, Table};
 
@@ -117,9 +117,20 @@ impl Table<'_> {
                 {
                     return self.check(subject, after);
                 }
-                changed.iter().try_for_each(|(field, before, after)| {
-                    self.check_changes(&subject.field(package.types, &field.name, field.ty), before, after)
-                })
+                for (field, before, after) in &changed {
+                    let field_subject = subject.field(package.types, &field.name, field.ty);
+                    // Private collections of structs tend to be indexes of one another, and long to write out.
+                    let is_bulky = field.private_to.is_some()
+                        && matches!(package.types.kind(field.ty), Kind::Slice(_) | Kind::Map(..))
+                        && known(after).all(|it| length(it).is_some())
+                        && known(after).any(|it| it.contains(&|part| matches!(part, Value::Struct(_))));
+                    match is_bulky && std::mem::replace(&mut self.has_shown_bulk, true) {
+                        true if lengths(before) == lengths(after) => {}
+                        true => self.compare_lengths(&field_subject, &lengths(after), "Errorf")?,
+                        false => self.check_changes(&field_subject, before, after)?,
+                    }
+                }
+                Ok(())
             }
             _ => self.check(subject, after),
         }

@@ -242,7 +242,7 @@ impl Table<'_> {
             let texts: Vec<_> = rows.iter().map(|row| row.map(text)).collect();
             let want = table
                 .want(&Subject { ty: string, as_character: false, ..subject.clone() }, &borrowed(&texts))?;
-            table.fail_if_differs(subject, &want, ("Errorf", "%v"), |_, want| {
+            table.fail_if_differs(subject, &want, ("Errorf", "%q"), |_, want| {
                 format!("{guard}{code} != {want}")
             });
             Ok(())
@@ -251,7 +251,7 @@ impl Table<'_> {
         match package.types.kind(subject.ty) {
             _ if is_list => compare(self, rows, ""),
             _ if has_nil && !package.can_be_nil(subject.ty) => Err(Misfit),
-            Kind::Pointer(_) if !has_nil && !self.arguments.contains(&subject.code) => {
+            Kind::Pointer(_) | Kind::Interface if !has_nil && !self.arguments.contains(&subject.code) => {
                 compare(self, rows, &format!("{} == nil || ", subject.code))
             }
             Kind::Slice(_) | Kind::Map(..) if !has_nil => compare(self, rows, ""),

@@ -22,7 +22,8 @@ impl Package<'_> {
     /// Whether `reflect.DeepEqual` holds between the value and a literal of it, and the literal reads well.
     pub fn is_comparable(&self, value: &Value, ty: TypeId) -> bool {
         let is_filled = |it: &Value| !matches!(it, Value::Zero | Value::Int(0) | Value::Bool(false));
-        value.count(&is_filled) <= MOST_PARTS && self.is_writable(value, ty)
+        let reads_better_printed = self.text_of(value, ty).is_some() && self.is_private(value, ty);
+        value.count(&is_filled) <= MOST_PARTS && !reads_better_printed && self.is_writable(value, ty)
     }
 
     /// Whether a test can declare a variable of the type and hand it on.
@@ -64,18 +65,28 @@ impl Package<'_> {
                     || self.catalog.recipes.get(&ty).is_some_and(|it| it.fields.contains(index));
                 self.is_zero(value, ty_of_field) || is_settable() && self.is_writable(value, ty_of_field)
             }),
+            // A library may fill in its private fields at any time, as it does those of `time.Local`.
+            (Value::Pointer(_), Kind::Pointer(element)) if self.is_sealed(*element) => false,
             (Value::Pointer(inner), Kind::Pointer(element)) | (Value::Boxed(element, inner), _) => {
                 self.can_name(*element) && self.is_writable(inner, *element)
             }
-            (Value::Printed { state, .. }, _) => !self.is_private(state, ty) && self.is_writable(state, ty),
+            (Value::Printed { state, .. }, _) => self.is_writable(state, ty),
             _ => false,
         }
+    }
+
+    fn is_sealed(&self, ty: TypeId) -> bool {
+        let fields = self.types.fields(ty);
+        !fields.is_empty() && !fields.iter().any(|field| self.can_read(field))
     }
 
     /// Whether a value is a struct that keeps its state to itself, so that a literal of it says little.
     fn is_private(&self, value: &Value, ty: TypeId) -> bool {
         match (value.unprinted(), self.types.kind(ty)) {
             (Value::Pointer(inner), Kind::Pointer(element)) => self.is_private(inner, *element),
+            (Value::List(items), Kind::Slice(element)) => {
+                items.iter().any(|it| self.is_private(it, *element))
+            }
             (Value::Struct(values), Kind::Struct(fields)) => values.iter().any(|(index, value)| {
                 let field = &fields[*index as usize];
                 field.private_to.is_some() && !self.is_zero(value, field.ty)
@@ -95,6 +106,11 @@ impl Package<'_> {
         match (value, self.types.kind(ty)) {
             (Value::Printed { text, .. }, _) if self.printer(ty).is_some() && text.len() <= LONGEST_TEXT => {
                 Some(text.clone())
+            }
+            (Value::Boxed(held, inner), _)
+                if self.printer(ty).is_some() && self.printer(ty) == self.printer(*held) =>
+            {
+                self.text_of(inner, *held)
             }
             (Value::List(items), Kind::Slice(element)) if self.prints_its_elements(ty) => {
                 let texts: Option<Vec<_>> = items.iter().map(|item| self.text_of(item, *element)).collect();

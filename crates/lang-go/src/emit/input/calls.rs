@@ -4,13 +4,15 @@ use api::{Callable, CallableId, Invocation, Part, Value};
 use ir::Kind;
 
 use super::{Slot, all_equal, parts};
-use crate::emit::layout::{block, function, mentions, operand};
+use crate::emit::layout::{block, fits, function, mentions, operand};
 use crate::emit::names::joined;
 use crate::emit::scalar::Position;
 use crate::emit::table::{Cell, Fit, Misfit, Table};
 
 /// With more arguments than this differing between rows, each row makes its own calls.
 const MOST_DIFFERING: usize = 2;
+/// A longer argument gets a variable, to keep the call legible.
+const ARGUMENT_WIDTH: usize = 36;
 
 fn preparations(value: &Value) -> &[Invocation] {
     if let Value::Prepared(_, calls) = value { calls } else { &[] }
@@ -61,9 +63,12 @@ impl Table<'_> {
         if !is_rest {
             let code = self.input(values, slot)?;
             // go vet would check a constant format against its arguments, which need not agree here.
-            let is_format = self.is_print_like(callable) && index + 2 == callable.params.len();
-            let is_checked = is_format && code.contains('%') && self.row.is_none() && !self.package.is_sketch;
-            return Ok(Some(if is_checked { self.slot_variable(slot, code) } else { code }));
+            let is_format =
+                self.is_print_like(callable) && index + 2 == callable.params.len() && code.contains('%');
+            let has_own_type = !self.package.is_scalar(slot.ty) || types[slot.ty].key == "string";
+            let is_apart = is_format || has_own_type && !fits(&code, ARGUMENT_WIDTH);
+            let is_apart = is_apart && self.row.is_none() && !self.package.is_sketch;
+            return Ok(Some(if is_apart { self.slot_variable(slot, code) } else { code }));
         }
         match (values[0], types.element(slot.ty)) {
             (Value::Zero, _) if all_equal(values) => Ok(None),

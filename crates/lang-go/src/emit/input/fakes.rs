@@ -1,10 +1,10 @@
 //! Inputs that stand in for dependencies: stubs for interfaces, and closures for functions.
 
-use api::{Fake, FakeCall, Value};
+use api::{Fake, FakeCall, Invocation, Value};
 use ir::{Signature, TypeId};
 
 use super::Slot;
-use crate::emit::declared::starts_goroutines;
+use crate::emit::declared::{may_invoke, starts_goroutines};
 use crate::emit::layout::{block, composite, function};
 use crate::emit::names::{Names, joined, noun};
 use crate::emit::scalar::Position;
@@ -44,11 +44,28 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Whether building the inputs may call a fake's method, or a fake function for the empty name.
+    pub fn may_call_early(&self, method: &str) -> bool {
+        let invokes = |call: &Invocation| may_invoke(self.package, call.callable, method);
+        let may_call = |value: &Value| match value {
+            Value::Call(call) => invokes(call),
+            Value::Prepared(_, calls) => calls.iter().any(invokes),
+            _ => false,
+        };
+        self.tests.iter().any(|test| test.case.contains(may_call))
+    }
+
+    /// Calls from other goroutines come in any order, or after the test has looked.
+    fn is_concurrent(&self) -> bool {
+        starts_goroutines(self.package, self.tests[0].case.callable)
+    }
+
     /// The methods of a stub whose calls are to be checked.
     fn watched(&self, values: &[&Value], ty: TypeId) -> Vec<&'a StubMethod> {
         let methods = self.package.stubs.get(&ty).into_iter().flat_map(|stub| &stub.methods);
         let is_watched = |it: &&StubMethod| self.is_idle || self.is_called(values, &it.name);
-        methods.filter(|method| method.record.is_some()).filter(is_watched).collect()
+        let watched: Vec<_> = methods.filter(|method| method.record.is_some()).filter(is_watched).collect();
+        if watched.is_empty() || self.is_concurrent() { Vec::new() } else { watched }
     }
 
     fn spy(&mut self, values: &[&Value], ty: TypeId, holder: &str, stub: Option<&str>) {
@@ -121,7 +138,8 @@ impl<'a> Table<'a> {
                             _ => composite("", &self.keyed_answer(values, method, occurrence, &parts, slot)?),
                         });
                     }
-                    let queue = Some(queue).filter(|queue| !queue.is_empty());
+                    let is_zero = matches!(&queue[..], [only] if only == "{}" || *only == package.zero(method.results[0]));
+                    let queue = Some(queue).filter(|queue| !queue.is_empty() && !is_zero);
                     items
                         .extend(queue.map(|it| format!("{field}: {}", composite(&format!("[]{item}"), &it))));
                 }
@@ -170,8 +188,9 @@ impl<'a> Table<'a> {
             lines.push(spy.record.statement(package, signature, &spy.field));
             if spy.record.args.is_empty() { spy.field.clone() } else { format!("len({})", spy.field) }
         });
-        if returns.len() > 1 && count.is_none() {
-            let calls = self.local(&[&joined(slot.name, "calls")]);
+        // The record is emptied after the inputs are built, but the answers go on from where they were.
+        if returns.len() > 1 && (count.is_none() || self.may_call_early("")) {
+            let calls = self.local(&[&joined(slot.name, "calls"), &joined(slot.name, "count")]);
             self.lines.push(format!("{calls} := 0"));
             lines.push(format!("{calls}++"));
             count = Some(calls);
@@ -197,7 +216,7 @@ impl<'a> Table<'a> {
     fn closure_spy(&mut self, values: &[&Value], signature: &Signature, slot: Slot) -> Fit<Option<Spy>> {
         let package = self.package;
         let is_watched = self.is_idle || self.is_called(values, "");
-        if !is_watched || starts_goroutines(package, self.tests[0].case.callable) {
+        if !is_watched || self.is_concurrent() {
             return Ok(None);
         }
         let mut taken = Names::default();
