@@ -91,6 +91,9 @@ impl Table<'_> {
             return self.input_column(values, slot);
         }
         let first = values.iter().find(|value| ***value != Value::Zero).unwrap_or(&values[0]);
+        if let Some(code) = package.http_status(first, slot) {
+            return Ok(code);
+        }
         if let Some(code) = package.scalar(first, slot.ty, slot.position, slot.as_character) {
             return Ok(code);
         }

@@ -3,7 +3,7 @@
 use crate::syntax::identifiers;
 
 /// The longest composite literal that stays on one line.
-const WIDTH: usize = 80;
+const WIDTH: usize = 90;
 
 /// `head{a, b}`, with an item to a line if it is long, or several if they are short.
 pub(super) fn composite(head: &str, items: &[String]) -> String {

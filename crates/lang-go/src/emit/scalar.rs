@@ -3,12 +3,18 @@
 use api::Value;
 use ir::{Const, Kind, NamedConst, Role, TypeId};
 
+use super::input::Slot;
 use super::layout::composite;
 use super::package::Package;
 use crate::syntax::{escape, is_printable, quote};
 
 /// A run of one character at least this long is written with `strings.Repeat`.
 const LONG_RUN: usize = 40;
+
+const HTTP_STATUSES: &str = "200:OK 201:Created 202:Accepted 204:NoContent 301:MovedPermanently 302:Found \
+    303:SeeOther 304:NotModified 400:BadRequest 401:Unauthorized 403:Forbidden 404:NotFound \
+    405:MethodNotAllowed 409:Conflict 422:UnprocessableEntity 429:TooManyRequests 500:InternalServerError \
+    502:BadGateway 503:ServiceUnavailable";
 
 /// What the code around an expression says about its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +83,19 @@ impl Package<'_> {
             return Literal::untyped(code + "'", "int32");
         }
         Literal::untyped(self.limit(value, ty).unwrap_or_else(|| self.digits(value)), "int")
+    }
+
+    /// `http.StatusOK`, where a number's name says that it is one.
+    pub fn http_status(&self, value: &Value, slot: Slot) -> Option<String> {
+        let Value::Int(code) = value else { return None };
+        let is_status = ["statusCode", "StatusCode", "wantCode", "wantStatusCode"].contains(&slot.name)
+            && self.types[slot.ty].key == "int"
+            && self.types.find("net/http.Header").is_some_and(|header| self.can_name(header));
+        let name = HTTP_STATUSES
+            .split(' ')
+            .filter(|_| is_status)
+            .find_map(|it| it.strip_prefix(&format!("{code}:")))?;
+        Some(format!("{}.Status{name}", self.standard("net/http")))
     }
 
     fn digits(&self, value: i128) -> String {

@@ -15,7 +15,7 @@ use crate::syntax::quote;
 const MOST_COLUMNS: usize = 12;
 /// Up to this many columns, a zero argument or result is written out.
 const FEW_COLUMNS: usize = 3;
-const ROW_WIDTH: usize = 130;
+const ROW_WIDTH: usize = 120;
 
 /// The tests cannot share one body.
 pub(super) struct Misfit;
@@ -190,7 +190,7 @@ impl<'a> Table<'a> {
 
     /// The body as a subtest or, for several rows, the table in `variable` and the loop over it.
     pub fn render(mut self, titles: &[String], variable: impl FnOnce() -> String) -> String {
-        self.columns.sort_by_key(|column| column.name.starts_with("wantErr"));
+        self.columns.sort_by_key(|column| column.name.starts_with("want") && column.name.contains("Err"));
         let subtest = |title: &str| {
             let head = format!("t.Run({title}, func(t *{}.T)", self.package.standard("testing"));
             block(&head, &self.lines) + ")"

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{End, Test, Value};
+use api::{End, FakeCall, Test, Value};
 use ir::{Const, Edge, Kind, Role, SiteKind, TypeId};
 
 use super::input::ValueExt;
@@ -25,7 +25,9 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
             }
             _ => condition.clone(),
         };
-        let mut candidates: Vec<_> = conditions.iter().take(4).map(sentence).collect();
+        let passed_on = failed_dependency(test).map(|method| format!("{method} failure is passed on"));
+        let mut candidates: Vec<_> =
+            passed_on.into_iter().chain(conditions.iter().take(4).map(sentence)).collect();
         if candidates.is_empty() {
             candidates.push(outcome.clone().unwrap_or_else(|| "ordinary input".to_owned()));
         }
@@ -42,6 +44,21 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
             .unwrap_or_default()
     };
     tests.iter().map(title).collect()
+}
+
+/// The method of a fake that answered with the error which the call returned.
+fn failed_dependency(test: &Test) -> Option<&str> {
+    let effects = test.expected.effects.as_ref()?;
+    let Value::Error { cause: Some(cause), .. } = effects.results.last()? else { return None };
+    let gave_it = |call: &&FakeCall| {
+        test.case.contains(|value| match value {
+            Value::Fake(fake) if fake.id == call.fake => {
+                fake.answers.get(&call.method).into_iter().flatten().flatten().any(|it| it == &**cause)
+            }
+            _ => false,
+        })
+    };
+    effects.calls.iter().rfind(gave_it).map(|call| call.method.as_str()).filter(|method| !method.is_empty())
 }
 
 /// The arguments of a test that can be put in words, and that some other test does not share.

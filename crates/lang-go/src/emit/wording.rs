@@ -216,11 +216,26 @@ fn outside_brackets(code: &str) -> Vec<usize> {
 /// An operand in words: `Buyer` for `o.Buyer`, `length of s` for `len(s)`.
 fn term(code: &str) -> String {
     let code = unparenthesised(code.trim());
-    let operators =
-        [("+", "plus"), ("-", "minus"), ("*", "times"), ("/", "over"), ("%", "mod"), ("&", "masked by")];
+    if let Some((count, unit)) =
+        code.split_once("time.").filter(|(count, _)| count.trim_matches([' ', '*']).parse::<u32>().is_ok())
+    {
+        return format!("{} {}s", plain(count), plain(unit).to_lowercase());
+    }
+    let operators = [
+        ("+", "plus"),
+        ("-", "minus"),
+        ("*", "times"),
+        ("/", "over"),
+        ("%", "mod"),
+        ("&", "masked by"),
+        ("|", "or"),
+        ("^", "xor"),
+        ("<<", "shifted by"),
+        (">>", "shifted by"),
+    ];
     for (operator, word) in operators {
         if let Some(at) = top_level(code, operator).filter(|at| *at > 0) {
-            return format!("{} {word} {}", term(&code[..at]), term(&code[at + 1..]));
+            return format!("{} {word} {}", term(&code[..at]), term(&code[at + operator.len()..]));
         }
     }
     if let Some(literal) =
@@ -234,6 +249,7 @@ fn term(code: &str) -> String {
             return term(args[0]);
         }
         Some((_, name, args)) if TIDYING.contains(&name) && args.len() == 1 => return term(args[0]),
+        Some((_, "Get" | "Getenv" | "FormValue", args)) if args.len() == 1 => return term(args[0]),
         Some((from, "Sub", args)) if args.len() == 1 => {
             return format!("{} minus {}", term(from), term(args[0]));
         }
@@ -299,6 +315,7 @@ mod tests {
         for (condition, words) in [
             ("err != nil", "Find fails"),
             ("o == nil", "Find result is nil"),
+            ("wait < 90*time.Second", "wait is below 90 seconds"),
             ("!listed", "sku is not in stock"),
             ("ok", "event is Refund"),
             ("o.Buyer.Shipping != nil", "Shipping is set"),

@@ -110,7 +110,8 @@ impl Table<'_> {
             });
         }
         let mut reached = cells.iter().zip(calls).filter(|(_, calls)| calls.is_some()).map(|(cell, _)| cell);
-        match (all_equal(reached.clone()), reached.next()) {
+        let is_shared = all_equal(reached.clone()) && (calls.len() == 1 || reached.clone().count() > 1);
+        match (is_shared, reached.next()) {
             (true, Some(Cell::Filled(code))) => Ok(self.declare_want(&subject.want, code.clone())),
             _ => self.column(&[&subject.want], record.spelled.clone(), cells).map(Want::plain),
         }

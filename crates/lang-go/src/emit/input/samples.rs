@@ -77,7 +77,8 @@ impl Sample {
             let is_pointer = near.iter().any(|it| it.1) || package.holds_lock(ty);
             let sample =
                 Self { value: value.clone(), is_pointer, takes_changes: near.iter().any(|it| it.0 > 0) };
-            (near.len() >= FEWEST_USES).then_some((ty, sample))
+            let literal = Table::new(package, tests).input(&[value], Slot::new(ty, "")).ok()?;
+            (near.len() >= FEWEST_USES && literal.contains('\n')).then_some((ty, sample))
         };
         uses.into_iter().filter_map(design).collect()
     }
