@@ -8,7 +8,7 @@ fn writes_tests_that_pass_the_stock_tools_and_a_second_run_adds_none() {
     let project = Project::fees();
     let before = project.files();
 
-    let run = project.run(&["generate", "./..."]).exits(0).prints("Share panics").prints("Branches covered");
+    let run = project.run(&["generate", "./..."]).exits(0).prints("Branches covered");
 
     assert!(run.stderr.contains("loading"), "{}", run.stderr);
     project.tool("go", &["vet"]);
@@ -20,10 +20,6 @@ fn writes_tests_that_pass_the_stock_tools_and_a_second_run_adds_none() {
     assert!(schema::matches("report", &report), "{report:#}");
     assert_eq!(report["files"][0]["path"], "fees.go");
     assert_eq!(report["files"][0]["unreachable_lines"], json!([line("dead")]));
-    assert!(
-        report["findings"].as_array().unwrap().iter().any(|it| it["line"] == line("panics")),
-        "{report:#}"
-    );
 
     let mut after = project.files();
     after.remove(report["tests"][0]["file"].as_str().unwrap()).unwrap();
@@ -35,6 +31,17 @@ fn writes_tests_that_pass_the_stock_tools_and_a_second_run_adds_none() {
     project.run(&["generate"]).exits(0).prints("No new tests");
     assert!(project.files().keys().eq(first.keys()));
     assert_eq!(project.report()["branches"]["before"], report["branches"]["after"]);
+}
+
+#[test]
+fn a_panic_that_no_branch_leads_to_is_a_finding_with_its_input() {
+    let project = Project::fees();
+    project.run(&["generate"]).exits(0).prints("Share panics").prints("divide by zero");
+    let report = project.report();
+    let finding = report["findings"].as_array().unwrap().iter().find(|it| it["function"] == "Share").unwrap();
+    assert_eq!(finding["line"], line("panics"));
+    assert!(finding["input"].as_str().unwrap().ends_with(", 0)"), "{finding}");
+    assert!(schema::matches("report", &report), "{report:#}");
 }
 
 const SIGN: &str =
