@@ -90,7 +90,8 @@ pub(super) fn module(toolchain: &mut Toolchain, directory: &Path, layout: &Layou
 /// Lists the packages that hold `files`, or all below the module's loaded directory, and all they import.
 pub(super) fn packages(toolchain: &Toolchain, module: &Module, files: &[String]) -> Result<Listing> {
     let list = |patterns: &[&str]| -> Result<Vec<Listed>> {
-        let arguments = [&["-e", "-export", "-compiled", "-deps", FIELDS], patterns].concat();
+        // With a profile beside a main package, all that it imports would be listed a second time.
+        let arguments = [&["-e", "-export", "-compiled", "-deps", "-pgo=off", FIELDS], patterns].concat();
         go_list(toolchain, &module.directory, &arguments)
     };
     let is_std = module.path == "std";

@@ -158,6 +158,17 @@ fn selects_packages_by_directory_or_file() {
 }
 
 #[test]
+fn a_profile_for_optimisation_adds_no_packages() {
+    let root = tree(&[
+        GO_MOD,
+        ("a/main.go", "package main\nimport \"example.com/m/b\"\nfunc main() { b.B++ }"),
+        ("a/default.pgo", ""),
+        ("b/b.go", "package b\nvar B int"),
+    ]);
+    assert_eq!(packages(root.path(), &[]), (vec!["a".to_owned(), "b".to_owned()], vec![]));
+}
+
+#[test]
 fn follows_workspaces_replacements_and_vendoring() {
     let user = "package m\nimport \"example.com/lib\"\nvar X lib.T";
     let requirer = "module example.com/m\ngo 1.22\nrequire example.com/lib v1.0.0\n";
