@@ -1,6 +1,8 @@
 //! Terms as SMT-LIB text. Text, unlike Z3's term API, means the same to old and new versions of Z3.
 
 mod session;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::collections::BTreeMap;
