@@ -33,6 +33,7 @@ pub struct Callable {
     pub function: Option<FunctionId>,
     pub type_args: Vec<TypeId>,
     pub is_method: bool,
+    pub form: Form,
     /// A receiver comes first. Type parameters are substituted.
     pub params: Vec<Param>,
     pub results: Vec<TypeId>,
@@ -41,6 +42,20 @@ pub struct Callable {
     pub public: bool,
     /// Declared in the catalog's package, so that it may be the call that a case tests.
     pub focal: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Ordinary,
+    /// Makes its one result. Its function takes the new object first, and returns nothing.
+    Constructor,
+    /// A method that only reads its receiver, so that it is no use for preparing one.
+    Observer,
+    /// A method or field assignment that gives its receiver one property, as a builder's methods do.
+    Setter,
+    /// Sets a private field that a framework would fill. Every new receiver needs it.
+    Injection,
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +74,7 @@ pub struct Variable {
 pub struct Recipe {
     /// The fields of a struct that a literal may set.
     pub fields: Vec<u32>,
-    /// Whether an interface or function type may be a [`crate::Value::Fake`].
+    /// Whether an interface, a function type or a pointer to an abstract type may be a [`crate::Value::Fake`].
     pub fakeable: bool,
     /// The concrete types that an interface may hold, most natural first.
     pub implementations: Vec<TypeId>,

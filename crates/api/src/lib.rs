@@ -13,7 +13,7 @@ mod suite;
 mod value;
 
 pub use case::Case;
-pub use catalog::{Callable, CallableId, Catalog, Param, Recipe, Variable};
+pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Variable};
 pub use error::{Error, Result};
 pub use language::{Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
 pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathCondition, PathEnd, PathListing};

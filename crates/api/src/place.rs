@@ -219,10 +219,10 @@ impl<'a> Scope<'a> {
                     let Some(signature) = types.seam_signature(ty, method) else { continue };
                     let name = types.method(ty, method).map_or(name, |method| &method.name);
                     for occurrence in 0..answers.len() {
-                        for (result, ty) in signature.results.iter().enumerate() {
+                        for (result, ty) in signature.answer().enumerate() {
                             children.push((
                                 Part::Answer { method: method.clone(), occurrence, result },
-                                *ty,
+                                ty,
                                 name,
                             ));
                         }

@@ -31,7 +31,7 @@ pub enum Value {
     Struct(BTreeMap<u32, Value>),
     /// A pointer to a new variable with this value.
     Pointer(Box<Value>),
-    /// An interface that holds a value of a concrete type.
+    /// An interface that holds a value of a concrete type. A run also reports a subtype's object this way.
     Boxed(TypeId, Box<Value>),
     /// A buffered channel that holds these elements, with room for eight more.
     Channel {
@@ -51,7 +51,8 @@ pub enum Value {
     },
     /// A scripted interface or function value.
     Fake(Fake),
-    /// Input only: the first result of a call. If its last result is an error, that must be nil.
+    /// Input only: the first result of a call, whose type is the place's or, with nominal types, a subtype
+    /// of the same kind. If its last result is an error, that must be nil.
     Call(Invocation),
     /// Input only: a value, after these methods have been called on it or on its address. Their
     /// arguments leave out the receiver, and their results are ignored.

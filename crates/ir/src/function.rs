@@ -55,6 +55,9 @@ pub struct Block {
     pub terminator: Terminator,
     /// The terminator's place in the source.
     pub span: Span,
+    /// Where control goes if a check, a call or the terminator of this block panics. That block starts with
+    /// [`Op::Recover`], which gives what was thrown.
+    pub handler: Option<BlockId>,
 }
 
 #[derive(Clone, Debug)]

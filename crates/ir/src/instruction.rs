@@ -43,7 +43,8 @@ pub enum Op {
     /// A boolean, then the results for true and for false.
     Select(Operand, Operand, Operand),
     /// To the target's type: between numbers, between text and its bytes or code points, from a code point
-    /// to text, between types of one structure, and from one interface to another. From a type parameter to
+    /// to text, between types of one structure, from one interface to another, and between a pointer's
+    /// supertypes and subtypes. From a type parameter to
     /// an interface it is a [`Op::Box`], unless the parameter stands for an interface: so it may give nil.
     Convert(Operand),
     /// Of a pointer, slice, map, channel, function or interface.
@@ -92,9 +93,11 @@ pub enum Op {
     /// Whether a receive from the channel would go ahead at once. A proof must take it as unknown: other
     /// threads change it, and of several ready channels any may be chosen.
     Ready(Operand),
-    /// An interface that holds the operand, whose own type is not an interface.
+    /// An interface that holds the operand, whose own type is not an interface. With nominal types, a nil
+    /// operand gives a nil interface.
     Box(Operand),
-    /// Whether an interface holds the given type, or one that implements it. False for nil.
+    /// Whether an interface holds the given type, or one that implements or extends it. False for nil. With
+    /// nominal types it also tests a pointer, by the type of the [`Op::Alloc`] that made it.
     TypeIs(Operand, TypeId),
     /// What an interface holds, as the target's type; zero if it holds something else.
     Unbox(Operand),
@@ -125,7 +128,8 @@ pub struct Call {
 pub enum Callee {
     /// A function of the project, with its type arguments.
     Function(FunctionId, Vec<TypeId>),
-    /// A method of an interface or type parameter: a seam when the receiver is a fake.
+    /// A method of an interface or type parameter, or one that a subtype may override: a seam when the
+    /// receiver is a fake. On a boxed [`Op::Closure`] it calls the closure.
     Method(Operand, String),
     /// A function value: a seam when it is a fake.
     Value(Operand),

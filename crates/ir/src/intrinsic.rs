@@ -40,6 +40,10 @@ pub enum Intrinsic {
     EqualFold,
     /// `(s) -> (first code point, its width)`; U+FFFD with width 1 if invalid, or 0 if `s` is empty.
     DecodeChar,
+    /// `(s, position) -> the 16-bit unit there`, where text is made of those. The position has been checked.
+    UnitAt,
+    /// `(64-bit integer) -> the same number in a narrower type`, where it is certain to fit, as a length may be.
+    Narrow,
     /// `(s) -> number of code points`
     CharCount,
     /// `(code point) -> bool`

@@ -21,7 +21,7 @@ pub enum SiteKind {
     Condition,
     /// The start of a function or closure.
     Entry,
-    /// A clause of a type switch or select, the implicit default included.
+    /// A clause of a type switch or select, the implicit default included, or one that catches.
     Arm,
     /// The start of the body of a loop over a collection.
     LoopBody,

@@ -15,8 +15,11 @@ pub struct Type {
     /// The structure; for a declared type, that of its underlying type.
     pub kind: Kind,
     pub role: Option<Role>,
-    /// The whole method set, promoted methods included, sorted by name.
+    /// The whole method set, promoted and inherited methods included, sorted by name.
     pub methods: Vec<Method>,
+    /// Every type that it extends or implements, directly or not, where the language goes by declaration.
+    /// A place that is a [`Kind::Pointer`] may hold any of its subtypes, whose fields start with its own.
+    pub supertypes: Vec<TypeId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +73,18 @@ pub enum Role {
     Context,
     /// An integer of nanoseconds.
     Duration,
+    /// An integer that stands for a character.
+    Char,
+    /// An integer that is always one of the program's constants of its type, which count from 0.
+    Enumerated,
+    /// A pointer to a scalar that is stored once, straight after it is allocated: text or a number that
+    /// may be null. Two such pointers are never compared.
+    Immutable,
+    /// A library's object, modelled by a structure that it does not really have, such as a list as a pointer
+    /// to a slice. The solver uses the model. Proofs know only whether the object is nil.
+    Approximate,
+    /// The interface of what a seam may throw; see [`Signature::throws`].
+    Thrown,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,10 +103,21 @@ pub struct Signature {
     pub params: Vec<TypeId>,
     pub results: Vec<TypeId>,
     pub variadic: bool,
+    /// Where a fake of it can throw: an interface whose implementations are what it may throw. Each of
+    /// its answers then has one more value, of this type, which is thrown unless it is nil.
+    pub throws: Option<TypeId>,
+}
+
+impl Signature {
+    /// The types of the values in a fake's answer.
+    pub fn answer(&self) -> impl Iterator<Item = TypeId> {
+        self.results.iter().copied().chain(self.throws)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Method {
+    /// With its parameter types in brackets, where the language has overloads.
     pub name: String,
     /// A [`Kind::Function`].
     pub signature: TypeId,
@@ -108,6 +134,8 @@ pub struct Method {
 pub struct Types {
     types: Vec<Type>,
     by_key: FxHashMap<String, TypeId>,
+    /// Whether a type implements an interface by declaring so, and not by having its methods.
+    pub nominal: bool,
 }
 
 impl Types {
@@ -117,7 +145,8 @@ impl Types {
             return id;
         }
         let id = TypeId(self.types.len() as u32);
-        self.types.push(Type { key: key.to_owned(), name: None, kind, role: None, methods: Vec::new() });
+        let (methods, supertypes) = Default::default();
+        self.types.push(Type { key: key.to_owned(), name: None, kind, role: None, methods, supertypes });
         self.by_key.insert(key.to_owned(), id);
         id
     }
@@ -174,6 +203,9 @@ impl Types {
     }
 
     pub fn implements(&self, id: TypeId, interface: TypeId) -> bool {
+        if self.nominal {
+            return id == interface || self[id].supertypes.contains(&interface);
+        }
         self[interface].methods.iter().all(|wanted| {
             self.method(id, &wanted.name).is_some_and(|have| {
                 have.signature == wanted.signature && have.private_to == wanted.private_to

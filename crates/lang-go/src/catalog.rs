@@ -98,6 +98,7 @@ impl Builder<'_> {
             function: self.functions.get(declared.key.as_str()).copied(),
             type_args: instance.type_args.clone(),
             is_method: instance.receiver.is_some(),
+            form: api::Form::Ordinary,
             params: params.collect(),
             results: signature.results.clone(),
             variadic: signature.variadic,

@@ -273,6 +273,8 @@ fn shape(intrinsic: Intrinsic) -> (&'static str, &'static str) {
         I::TrimSpace | I::ToLower | I::ToUpper => ("s", "s"),
         I::DecodeChar => ("s", "nn"),
         I::CharCount => ("s", "n"),
+        I::UnitAt => ("sn", "n"),
+        I::Narrow => ("n", "n"),
         I::CharIs(_) => ("n", "b"),
         I::ParseInt => ("snn", "nb"),
         I::FormatInt => ("n", "s"),

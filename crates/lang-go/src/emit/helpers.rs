@@ -144,7 +144,8 @@ impl Package<'_> {
         };
         let names: Vec<_> = callable.params.iter().map(|param| claim(&param.name, param.ty)).collect();
         let made = claim("", result);
-        let signature = Signature { params, results: vec![result], variadic: callable.variadic };
+        let signature =
+            Signature { params, results: vec![result], variadic: callable.variadic, throws: None };
         let signature = self.signature(&signature, &names);
         let rest = if callable.variadic { "..." } else { "" };
         let call = match names.split_first().filter(|_| callable.is_method) {

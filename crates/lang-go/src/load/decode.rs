@@ -171,6 +171,7 @@ fn kind(reader: &mut Reader) -> Option<Kind> {
             params: reader.list(Reader::ty)?,
             results: reader.list(Reader::ty)?,
             variadic: reader.flag()?,
+            throws: None,
         }),
         Shape::Parameter => Kind::Parameter { core: reader.optional_type()? },
     })

@@ -78,7 +78,12 @@ impl Frame<'_> {
     }
 
     pub fn block(&mut self) -> BlockId {
-        self.blocks.push(Block { instructions: Vec::new(), terminator: Terminator::Stop, span: self.span });
+        self.blocks.push(Block {
+            instructions: Vec::new(),
+            terminator: Terminator::Stop,
+            span: self.span,
+            handler: None,
+        });
         BlockId(self.blocks.len() as u32 - 1)
     }
 

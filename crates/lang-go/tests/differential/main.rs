@@ -35,8 +35,10 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
     assert_eq!(ir::verify(project.program()), [""; 0]);
     let harness = project.harness(Default::default()).unwrap();
     let catalog = harness.catalog();
-    let subjects = catalog.callable_ids().filter(|id| catalog[*id].focal && catalog[*id].name.starts_with('F'));
-    let cases: Vec<Case> = subjects.flat_map(|id| [id; CASES]).map(|id| random_case(id, &mut random)).collect();
+    let subjects =
+        catalog.callable_ids().filter(|id| catalog[*id].focal && catalog[*id].name.starts_with('F'));
+    let cases: Vec<Case> =
+        subjects.flat_map(|id| [id; CASES]).map(|id| random_case(id, &mut random)).collect();
     assert_eq!(cases.len(), FUNCTIONS * CASES);
     let runs = harness.start(Surroundings::Here).unwrap().run(&cases, Depth::Trace).unwrap();
     let links = Links::new(project.program());
@@ -77,8 +79,13 @@ impl World {
     }
 
     fn describe(&self, case: &Case) -> String {
-        let (program, function) = (self.project.program(), self.harness.catalog()[case.callable].function.unwrap());
-        format!("{}\n{}", self.project.spell(self.harness.catalog(), case), program.source(function, program[function].span))
+        let (program, function) =
+            (self.project.program(), self.harness.catalog()[case.callable].function.unwrap());
+        format!(
+            "{}\n{}",
+            self.project.spell(self.harness.catalog(), case),
+            program.source(function, program[function].span)
+        )
     }
 }
 
@@ -124,19 +131,36 @@ static FLIPS: LazyLock<Vec<(Case, Observation, bool)>> = LazyLock::new(flips);
 /// Not every one: the solver may break a pin, such as an index, or add an element that the code then rejects.
 #[test]
 fn nearly_every_solution_takes_the_branch_that_it_was_solved_for() {
-    let missed: Vec<String> = FLIPS.iter().filter(|(.., arrived)| !arrived).map(|(case, ..)| WORLD.describe(case)).collect();
+    let missed: Vec<String> =
+        FLIPS.iter().filter(|(.., arrived)| !arrived).map(|(case, ..)| WORLD.describe(case)).collect();
     assert!(FLIPS.len() > FUNCTIONS, "only {} flips", FLIPS.len());
-    assert!(missed.len() * 20 <= FLIPS.len(), "{} of {} missed:\n{}", missed.len(), FLIPS.len(), missed.join("\n"));
+    assert!(
+        missed.len() * 20 <= FLIPS.len(),
+        "{} of {} missed:\n{}",
+        missed.len(),
+        FLIPS.len(),
+        missed.join("\n")
+    );
 }
 
 #[test]
 fn no_run_takes_a_branch_that_is_proved_unreachable() {
     let program = WORLD.project.program();
-    let dead: BTreeSet<Edge> = program.function_ids().flat_map(|id| prove(program, id, &|_| true).edges).collect();
+    let dead: BTreeSet<Edge> =
+        program.function_ids().flat_map(|id| prove(program, id, &|_| true).edges).collect();
     assert!(dead.len() >= 5, "only {} branches were proved unreachable", dead.len());
-    let runs = WORLD.runs.iter().map(|(case, run)| (case, run)).chain(FLIPS.iter().map(|(case, run, _)| (case, run)));
+    let runs = WORLD
+        .runs
+        .iter()
+        .map(|(case, run)| (case, run))
+        .chain(FLIPS.iter().map(|(case, run, _)| (case, run)));
     for (case, run) in runs {
         let taken = run.edges().find(|edge| dead.contains(edge));
-        assert_eq!(taken.map(|edge| program[edge.site()].describe(edge.taken())), None, "{}", WORLD.describe(case));
+        assert_eq!(
+            taken.map(|edge| program[edge.site()].describe(edge.taken())),
+            None,
+            "{}",
+            WORLD.describe(case)
+        );
     }
 }

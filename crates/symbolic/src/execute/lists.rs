@@ -164,7 +164,7 @@ impl<'a> Machine<'a> {
                     let _ = self.store(&Address { path, ..base.clone() }, item);
                 }
             }
-            Err(cause) if base.cell != 0 => drop(self.store(base, Val::Unknown(cause))),
+            Err(cause) if base.cell != 0 => self.lose(base, cause),
             Err(_) => {}
         }
     }

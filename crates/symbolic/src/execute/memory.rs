@@ -122,12 +122,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    pub(super) fn lose(&mut self, address: &Address, cause: Cause<'a>) {
+        let _ = self.store(address, Val::Unknown(cause));
+    }
+
     /// Forgets what a value points straight at, because a library may have written there.
     pub(super) fn forget(&mut self, value: &Val<'a>, cause: Cause<'a>) {
         match value {
-            Val::Reference { to: Target::Cell(address), .. } => {
-                drop(self.store(address, Val::Unknown(cause)))
-            }
+            Val::Reference { to: Target::Cell(address), .. } => self.lose(address, cause),
             Val::Reference { to: Target::Map(map), .. } => self.maps[*map].lost = Some(cause),
             Val::Reference { to: Target::Channel(channel), .. } => self.channels[*channel].lost = Some(cause),
             Val::Slice(slice) if slice.base.cell != 0 => {
@@ -137,7 +139,7 @@ impl<'a> Machine<'a> {
                         self.forget(&item, cause);
                     }
                 }
-                let _ = self.store(&slice.base, Val::Unknown(cause));
+                self.lose(&slice.base, cause);
             }
             Val::Interface(interface) => {
                 if let Held::Typed(_, held) = &*interface.held {

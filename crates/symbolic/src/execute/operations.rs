@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
             .map_or_else(TypeId::default, |first| self.resolve(frame.function.type_of(first)));
         let to = instruction.targets.first().map_or(from, |target| self.resolve(frame.function[*target].ty));
         let result = match (&instruction.op, &values[..]) {
-            (Op::Copy(_), [value]) => value.clone(),
+            (Op::Copy(_) | Op::Opaque { reason: Op::PLATFORM, .. }, [value]) => value.clone(),
             (Op::Unary(op, _), [value]) => Val::Scalar(self.out.terms.unary(*op, value.term()?)),
             (Op::Binary(op, ..), [a, b]) => Val::Scalar(self.binary(*op, from, a, b)?),
             (Op::Select(..), [condition, a, b]) => self.select(condition.term()?, a, b),

@@ -9,7 +9,8 @@ use crate::term::{ByteSet, Datum, Op, Rounding, Sort, Term, Terms, WORD};
 
 /// With the variables held to their seeds, each result can have its seed's value and no other.
 fn check(terms: &mut Terms, results: &[Term]) {
-    let held: Vec<Term> = terms.variables_of(results).into_iter().map(|variable| terms.unchanged(variable)).collect();
+    let held: Vec<Term> =
+        terms.variables_of(results).into_iter().map(|variable| terms.unchanged(variable)).collect();
     let same: Vec<Term> = results.iter().map(|result| terms.unchanged(*result)).collect();
     let all_same = terms.all(same.clone());
     let optional: Vec<Term> = same.iter().map(|same| terms.not(*same)).chain([all_same]).collect();
