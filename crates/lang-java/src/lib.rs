@@ -1,1 +1,11 @@
 //! The Java front end: loads a Maven project, lowers it, runs cases on it, and writes and verifies its tests.
+
+pub mod catalog;
+pub mod classes;
+pub mod facts;
+pub mod load;
+mod project;
+pub mod source;
+pub mod toolchain;
+
+pub use project::{Java, JavaProject};

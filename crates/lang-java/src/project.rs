@@ -1,0 +1,71 @@
+//! Java, as the engine sees it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use api::{Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Project, Result, Suite, Test, Warning};
+use ir::{Edge, PackageId, Program};
+
+use crate::source::Sources;
+use crate::{load, toolchain};
+
+pub struct Java;
+
+pub struct JavaProject {
+    sources: Arc<Sources>,
+}
+
+impl Language for Java {
+    fn name(&self) -> &'static str {
+        "java"
+    }
+
+    fn detects(&self, directory: &Path) -> bool {
+        let governs = |directory: &Path| directory.join("pom.xml").is_file();
+        directory.canonicalize().is_ok_and(|directory| directory.ancestors().any(governs))
+    }
+
+    fn diagnose(&self) -> Vec<Diagnosis> {
+        toolchain::diagnose()
+    }
+
+    fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>> {
+        Ok(Box::new(JavaProject::load(directory, options)?))
+    }
+}
+
+impl JavaProject {
+    pub fn load(directory: &Path, options: &LoadOptions) -> Result<Self> {
+        Ok(Self { sources: Arc::new(load::load(directory, options)?) })
+    }
+
+    pub fn sources(&self) -> &Arc<Sources> {
+        &self.sources
+    }
+}
+
+impl Project for JavaProject {
+    fn program(&self) -> &Program {
+        &self.sources.program
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.sources.warnings.clone()
+    }
+
+    fn harness(&self, _package: PackageId) -> Result<Box<dyn Harness>> {
+        Err(api::Error::Internal("WIRE: crate::run::harness(&self.sources, package)".to_owned()))
+    }
+
+    fn existing_coverage(&self, _package: PackageId) -> Result<Vec<Edge>> {
+        Err(api::Error::Internal("WIRE: crate::run::existing_coverage(&self.sources, package)".to_owned()))
+    }
+
+    fn emit(&self, _catalog: &Catalog, _tests: &[Test]) -> Result<Suite> {
+        Err(api::Error::Internal("WIRE: crate::emit::emit(&self.sources, catalog, tests)".to_owned()))
+    }
+
+    fn spell(&self, _catalog: &Catalog, _case: &Case) -> String {
+        "WIRE: crate::emit::spell(&self.sources, catalog, case)".to_owned()
+    }
+}
