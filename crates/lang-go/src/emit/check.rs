@@ -71,6 +71,13 @@ impl Subject {
         Self { code: pointee(&self.code), ty, ..self.clone() }
     }
 
+    /// `wantToUnits` for `to.Units`, where `wantUnits` is taken.
+    fn long_want(&self) -> String {
+        let words = self.label.split(|it: char| !it.is_alphanumeric()).filter(|word| *word != "len");
+        let suffix = if self.label.starts_with("len(") { "Len" } else { "" };
+        format!("want{}{suffix}", words.map(capitalised).collect::<String>())
+    }
+
     fn slot(&self) -> Slot<'_> {
         Slot { as_character: self.as_character, is_root: self.depth == 0, ..Slot::new(self.ty, &self.want) }
     }

@@ -26,8 +26,14 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
             _ => condition.clone(),
         };
         let passed_on = failed_dependency(test).map(|method| format!("{method} failure is passed on"));
-        let mut candidates: Vec<_> =
-            passed_on.into_iter().chain(conditions.iter().take(4).map(sentence)).collect();
+        let mut candidates: Vec<_> = passed_on.into_iter().chain(conditions.first().map(sentence)).collect();
+        let others = conditions.iter().skip(1).take(3);
+        match ends_badly(test) {
+            true => {
+                candidates.extend(others.map(|other| sentence(&format!("{other} and {}", conditions[0]))))
+            }
+            false => candidates.extend(others.map(sentence)),
+        }
         if candidates.is_empty() {
             candidates.push(outcome.clone().unwrap_or_else(|| "ordinary input".to_owned()));
         }
@@ -94,6 +100,12 @@ fn conditions(package: &Package, test: &Test) -> Vec<String> {
     };
     edges.retain(|(_, edge)| !matches!(program[edge.site()].kind, SiteKind::Entry | SiteKind::LoopExit));
     edges.sort_by_cached_key(|(is_shared, edge)| (is_routine(*edge), *is_shared, !is_focal(edge)));
+    // What ends a call that fails is the last thing that it decided.
+    let is_decision = |edge: &Edge| {
+        is_focal(edge) && program[edge.site()].kind == SiteKind::Condition && !is_routine(*edge)
+    };
+    let last = trace.iter().rev().map(|step| step.edge).find(is_decision);
+    edges.splice(..0, last.filter(|_| ends_badly(test)).map(|edge| (true, edge)));
     let mut seen = BTreeSet::new();
     let said = edges.into_iter().filter(|(_, edge)| seen.insert(*edge)).map(|(_, edge)| {
         let site = &program[edge.site()];
@@ -115,6 +127,11 @@ fn conditions(package: &Package, test: &Test) -> Vec<String> {
         short.extend(sites(SiteKind::LoopExit).filter_map(|site| empty_loop(&site.text)));
     }
     short
+}
+
+fn ends_badly(test: &Test) -> bool {
+    let last = test.expected.effects.as_ref().and_then(|effects| effects.results.last());
+    test.expected.end != End::Returned || matches!(last, Some(Value::Error { .. }))
 }
 
 fn shortened(words: &str) -> String {

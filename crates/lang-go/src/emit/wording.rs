@@ -55,8 +55,9 @@ pub(super) fn phrase(condition: &str, before: &str) -> String {
         };
     }
     if let Some(at) = top_level(condition, " is ") {
-        let kinds: Vec<_> = condition[at + 4..].split(" or ").take(3).map(type_in_words).collect();
-        return format!("{} is {}", term(&condition[..at]), kinds.join(" or "));
+        let kinds: Vec<_> = condition[at + 4..].split(" or ").map(type_in_words).collect();
+        let kinds = if kinds.len() > 3 { format!("{} or the like", kinds[0]) } else { kinds.join(" or ") };
+        return format!("{} is {kinds}", term(&condition[..at]));
     }
     if let Some((at, (operator, words))) =
         COMPARISONS.iter().find_map(|it| Some((top_level(condition, it.0)?, it)))

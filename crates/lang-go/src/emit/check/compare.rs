@@ -92,7 +92,9 @@ impl Table<'_> {
                     cell => cell.unwrap_or(Cell::Empty),
                 });
             }
-            return self.column(&[&subject.want], package.slot_type(slot), cells).map(Want::plain);
+            return self
+                .column(&[&subject.want, &subject.long_want()], package.slot_type(slot), cells)
+                .map(Want::plain);
         }
         let value = known(rows).next().ok_or(Misfit)?;
         let mut literal = |position| {

@@ -77,7 +77,11 @@ impl Table<'_> {
         if all(&|it| it.cause.is_some()) {
             return self.check_cause(subject, rows, &failures, report);
         }
-        if all(&|it| it.message.is_some()) {
+        let has_causes = !all(&|it| it.cause.is_none());
+        let is_mixed = has_causes && all(&|it| it.cause.is_some() || it.message.is_some());
+        if is_mixed {
+            self.check_cause_or_message(subject, &failures, report)?;
+        } else if all(&|it| it.message.is_some()) {
             self.check_message(subject, rows, &failures, report)?;
         } else if all(&|it| it.message.is_none() || it.cause.is_some()) {
             match self.condition(&subject.want, &reached(&|_| true))? {
@@ -99,7 +103,7 @@ impl Table<'_> {
         } else {
             return Err(Misfit);
         }
-        if !all(&|it| it.cause.is_none()) {
+        if has_causes && !is_mixed {
             let cause = Subject { want: format!("{}Is", subject.want), ..subject.clone() };
             let want = self.cause_column(&cause, &failures)?;
             let condition = format!("{want} != nil && {}", self.is_not(code, &want));
@@ -160,6 +164,27 @@ impl Table<'_> {
             "%v, want %v",
             &[&subject.code, &want],
         );
+        Ok(())
+    }
+
+    fn check_cause_or_message(
+        &mut self,
+        subject: &Subject,
+        failures: &[Option<Failure>],
+        report: &str,
+    ) -> Fit<()> {
+        let Subject { code, label, .. } = subject;
+        let cause = self.cause_column(subject, failures)?;
+        let cell = |failure: &Option<Failure>| match failure {
+            Some(Failure { message: Some(text), cause: None, .. }) => Cell::Filled(self.package.string(text)),
+            _ => Cell::Empty,
+        };
+        let cells = failures.iter().map(cell).collect();
+        let text = self.column(&[&format!("{}Text", subject.want)], "string".to_owned(), cells)?;
+        let is_other = format!("{text} == \"\" && {}", self.is_not(code, &cause));
+        self.fail_if(&is_other, report, label, "%v, want %v", &[code, &cause]);
+        let says_other = format!("{text} != \"\" && {}({code}) != {text}", self.package.error_text_helper());
+        self.fail_if(&says_other, report, label, "%v, want %q", &[code, &text]);
         Ok(())
     }
 
