@@ -39,6 +39,7 @@ pub(super) fn write<'a>(
     for is_idle in [false, true] {
         let mut body = Body::new(package, tests, header, reach);
         body.table.is_idle = is_idle;
+        body.table.is_shallow = reach == Reach::Results;
         if body.write().map_err(|_| Unwritten::Misfit)? {
             return Ok(body.table);
         }

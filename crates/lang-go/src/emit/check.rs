@@ -124,7 +124,8 @@ impl Table<'_> {
 
     fn check(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
         let (package, ty) = (self.package, subject.ty);
-        if self.allowance == 0 || subject.depth > DEEPEST || known(rows).all(|it| *it == Value::Unknown) {
+        let deepest = if self.is_shallow { 0 } else { DEEPEST };
+        if self.allowance == 0 || subject.depth > deepest || known(rows).all(|it| *it == Value::Unknown) {
             return Ok(());
         }
         if known(rows).any(|it| *it == Value::Unknown) {

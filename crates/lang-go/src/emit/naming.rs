@@ -56,14 +56,19 @@ pub(super) fn destination(sources: &Sources, file: FileId, taken: &mut BTreeSet<
     Destination { name, is_portable: constraints.is_empty() && platform.is_empty(), constraints }
 }
 
-/// The package-level names, and those of the tests outside the package, which are listed beside ours.
+/// The package-level names; those of the tests outside the package, which are listed beside ours; and
+/// whatever may be an import, since no file can have one under a package-level name.
 pub(super) fn taken_names(sources: &Sources, catalog: &Catalog) -> Names {
-    let texts =
+    let tests =
         sources.test_files(catalog.package).iter().filter_map(|path| std::fs::read_to_string(path).ok());
+    let tests: Vec<_> = tests.collect();
+    let files = sources.program.files.iter().filter(|file| file.package == catalog.package);
     let mut names = sources.declared_names(catalog.package).clone();
-    for text in texts {
-        names
-            .extend(identifiers(&text).map(|it| it.1).filter(|it| it.starts_with("Test")).map(str::to_owned));
+    for text in files.map(|file| &file.text).chain(&tests) {
+        let is_taken = |(start, name): &(usize, &str)| {
+            name.starts_with("Test") || text[start + name.len()..].starts_with('.')
+        };
+        names.extend(identifiers(text).filter(is_taken).map(|(_, name)| name.to_owned()));
     }
     Names::new(names.iter().map(String::as_str).chain(["TestMain"]))
 }

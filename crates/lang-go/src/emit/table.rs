@@ -28,6 +28,8 @@ pub(super) struct Table<'a> {
     pub tests: &'a [&'a Test],
     /// Whether the call was seen to do nothing, so that this is what there is to check.
     pub is_idle: bool,
+    /// Whether assertions stay out of the fields and elements of what cannot be compared whole.
+    pub is_shallow: bool,
     /// Whether a sample itself is being written.
     pub is_in_sample: bool,
     pub lines: Vec<String>,
@@ -89,6 +91,7 @@ impl<'a> Table<'a> {
             package,
             tests,
             is_idle: false,
+            is_shallow: false,
             is_in_sample: false,
             lines: Vec::new(),
             row: None,

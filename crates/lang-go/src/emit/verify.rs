@@ -191,7 +191,9 @@ fn diagnosis(result: &TestResult) -> (Remedy, String) {
     // A result that differs shows the call to be unstable, and a second try could pass by luck.
     let labels = result.output.lines().filter_map(|line| line.split_once("_test.go:")?.1.split_once(" = "));
     let is_result = |(label, _): (&str, &str)| {
-        label.contains("()") && !label.ends_with("() error") && !label.ends_with("() panic")
+        label.split_once("()").is_some_and(|(_, rest)| !rest.contains(['.', '[']))
+            && !label.ends_with("() error")
+            && !label.ends_with("() panic")
     };
     let remedy = if labels.into_iter().any(is_result) { Remedy::None } else { Remedy::AssertLess };
     (remedy, format!("it fails under go test: {}", result.output))

@@ -104,6 +104,12 @@ impl Package<'_> {
     /// The text of a value that prints itself, or of a slice of such values as `fmt.Sprint` gives it.
     pub fn text_of(&self, value: &Value, ty: TypeId) -> Option<Vec<u8>> {
         match (value, self.types.kind(ty)) {
+            // `time.Local` gets its name, which depends on the machine, when it is first used.
+            (Value::Printed { text, .. }, Kind::Pointer(element))
+                if text.is_empty() && self.types[*element].key == "time.Location" =>
+            {
+                None
+            }
             (Value::Printed { text, .. }, _) if self.printer(ty).is_some() && text.len() <= LONGEST_TEXT => {
                 Some(text.clone())
             }
