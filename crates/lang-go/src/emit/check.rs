@@ -167,6 +167,9 @@ impl Table<'_> {
             };
         }
         match package.types.kind(subject.ty) {
+            Kind::Pointer(element) if package.is_sealed(*element) => {
+                self.guarded(subject, rows, |_, _| Ok(()))
+            }
             Kind::Pointer(element) => {
                 let subject = self.named(subject);
                 self.guarded(&subject, rows, |table, rows| {

@@ -185,12 +185,14 @@ impl Table<'_> {
             (Value::List(items), _) => {
                 all(&|it| matches!(it, Value::List(other) if other.len() == items.len())) && must()
             }
-            (Value::Channel { items, closed }, _) => all(
-                &|it| matches!(it, Value::Channel { items: other, closed: also } if (other.len(), also) == (items.len(), closed)),
-            ),
-            (Value::TempFile { content, .. }, _) => all(
-                &|it| matches!(it, Value::TempFile { content: other, .. } if other.is_some() == content.is_some()),
-            ),
+            (Value::Channel { .. }, _) => all_equal(values.iter().map(|value| match value {
+                Value::Channel { items, closed } => Some((items.len(), closed)),
+                _ => None,
+            })),
+            (Value::TempFile { .. }, _) => all_equal(values.iter().map(|value| match value {
+                Value::TempFile { content, .. } => Some(content.is_some()),
+                _ => None,
+            })),
             (Value::Fake(_), Kind::Function(_)) => all(&|it| matches!(it, Value::Fake(_))),
             _ => false,
         }

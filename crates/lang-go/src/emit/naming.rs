@@ -10,8 +10,8 @@ use crate::source::Sources;
 use crate::syntax::identifiers;
 
 /// The words that constrain a file to a platform when its name ends with them.
-const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 \
-    solaris wasip1 windows zos";
+const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd \
+    openbsd plan9 solaris wasip1 windows zos";
 const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le \
     mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 

@@ -56,10 +56,14 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
 fn failed_dependency(test: &Test) -> Option<&str> {
     let effects = test.expected.effects.as_ref()?;
     let Value::Error { cause: Some(cause), .. } = effects.results.last()? else { return None };
+    let is_cause = |answer: &Value| match (answer, &**cause) {
+        (Value::Boxed(given, _), Value::Boxed(returned, _)) => given == returned,
+        (answer, cause) => answer == cause,
+    };
     let gave_it = |call: &&FakeCall| {
         test.case.contains(|value| match value {
             Value::Fake(fake) if fake.id == call.fake => {
-                fake.answers.get(&call.method).into_iter().flatten().flatten().any(|it| it == &**cause)
+                fake.answers.get(&call.method).into_iter().flatten().flatten().any(is_cause)
             }
             _ => false,
         })

@@ -65,7 +65,11 @@ impl Fixture {
             fs::write(path, &file.text).unwrap();
         }
         let mut go = Command::new("go");
-        let output = go.args(["test", "-v", "-count=2"]).current_dir(&self.directory).output().unwrap();
+        let output = go
+            .args(["test", "-v", "-count=2", "-skip=TestAlreadyBroken"])
+            .current_dir(&self.directory)
+            .output()
+            .unwrap();
         let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{printed}");
         for verdict in &suite.verdicts {

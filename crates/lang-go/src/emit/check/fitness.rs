@@ -75,7 +75,8 @@ impl Package<'_> {
         }
     }
 
-    fn is_sealed(&self, ty: TypeId) -> bool {
+    /// Whether a type is a struct of which a test can read nothing.
+    pub fn is_sealed(&self, ty: TypeId) -> bool {
         let fields = self.types.fields(ty);
         !fields.is_empty() && !fields.iter().any(|field| self.can_read(field))
     }

@@ -138,7 +138,8 @@ impl<'a> Table<'a> {
                             _ => composite("", &self.keyed_answer(values, method, occurrence, &parts, slot)?),
                         });
                     }
-                    let is_zero = matches!(&queue[..], [only] if only == "{}" || *only == package.zero(method.results[0]));
+                    let is_blank = |code: &String| code == "{}" || *code == package.zero(method.results[0]);
+                    let is_zero = matches!(&queue[..], [only] if is_blank(only));
                     let queue = Some(queue).filter(|queue| !queue.is_empty() && !is_zero);
                     items
                         .extend(queue.map(|it| format!("{field}: {}", composite(&format!("[]{item}"), &it))));

@@ -17,7 +17,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(in crate::emit) struct Neighbours {
-    /// The existing tests that fail, hang or crash with no new test beside them.
+    /// The existing tests that fail through no fault of a new one.
     unsound: BTreeSet<String>,
 }
 
@@ -65,31 +65,44 @@ impl Neighbours {
                 return Ok(());
             }
             let mut together = run(&old, &new)?;
-            let broken = &failures(&together) & &old;
-            if broken.is_empty() {
-                together.tests.retain(|_, result| result.outcome == Outcome::Failed);
-                blame_results(faults, draft, &together.tests);
-                faults.values_mut().for_each(|fault| fault.remedy = Remedy::None);
-                return Ok(());
+            for broken in &failures(&together) & &old {
+                let alone = BTreeSet::from([broken.clone()]);
+                let fails_after = |new: &[String]| Ok(failures(&run(&alone, new)?).contains(&broken));
+                if let Some(culprit) = culprit(&new, fails_after)? {
+                    let functions = draft.functions().filter(|function| function.name == *culprit);
+                    let tests = functions.flat_map(|function| function.tests()).map(|(index, _)| index);
+                    blame(faults, tests, Remedy::None, &format!("it makes {broken} fail"));
+                    return Ok(());
+                }
+                self.unsound.insert(broken);
             }
-            let unsound = failures(&run(&old, &[])?);
-            if !unsound.is_disjoint(&old) {
-                self.unsound.extend(unsound);
+            // A test that ended the program has hidden those after it.
+            let was_cut_off =
+                !together.timed_out && !new.iter().all(|name| together.tests.contains_key(name));
+            if was_cut_off && !old.is_disjoint(&self.unsound) {
                 continue;
             }
-            // The shortest run of new tests that breaks them ends with a culprit.
-            let (mut harmless, mut harmful) = (0, new.len());
-            while harmful - harmless > 1 {
-                let middle = harmless.midpoint(harmful);
-                match failures(&run(&old, &new[..middle])?).is_disjoint(&broken) {
-                    true => harmless = middle,
-                    false => harmful = middle,
-                }
-            }
-            let culprit = draft.functions().filter(|function| function.name == new[harmful - 1]);
-            let reason = format!("it makes {} fail", broken.first().map_or("", String::as_str));
-            blame(faults, culprit.flat_map(|it| it.tests()).map(|(index, _)| index), Remedy::None, &reason);
+            together.tests.retain(|_, result| result.outcome == Outcome::Failed);
+            blame_results(faults, draft, &together.tests);
+            faults.values_mut().for_each(|fault| fault.remedy = Remedy::None);
             return Ok(());
         }
     }
+}
+
+/// The new test after which an existing one fails; `None` if that one fails anyway, or only now and then.
+fn culprit(new: &[String], fails_after: impl Fn(&[String]) -> Result<bool>) -> Result<Option<&String>> {
+    if !fails_after(new)? || fails_after(&[])? {
+        return Ok(None);
+    }
+    // The shortest run of new tests that does the harm ends with the culprit.
+    let (mut harmless, mut harmful) = (0, new.len());
+    while harmful - harmless > 1 {
+        let middle = harmless.midpoint(harmful);
+        match fails_after(&new[..middle])? {
+            true => harmful = middle,
+            false => harmless = middle,
+        }
+    }
+    Ok(fails_after(&new[..harmful])?.then(|| &new[harmful - 1]))
 }
