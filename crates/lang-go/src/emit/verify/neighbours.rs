@@ -49,12 +49,12 @@ impl Neighbours {
         faults: &mut Faults,
     ) -> Result<()> {
         // In two rounds in source order, every test runs after every other.
-        let run = |old: &BTreeSet<String>, new: &[String]| {
+        let run = |old: &BTreeSet<String>, new: &[String], count| {
             let tests = old.iter().chain(new).cloned().collect();
             stock::run_tests(
                 sources,
                 binary,
-                &RunOptions { tests, count: 2, time_limit: TIME_LIMIT, ..RunOptions::default() },
+                &RunOptions { tests, count, time_limit: TIME_LIMIT, ..RunOptions::default() },
             )
         };
         let new: Vec<_> = draft.functions().map(|function| function.name.clone()).collect();
@@ -64,10 +64,12 @@ impl Neighbours {
             if old.is_empty() {
                 return Ok(());
             }
-            let mut together = run(&old, &new)?;
+            let mut together = run(&old, &new, 2)?;
             for broken in &failures(&together) & &old {
                 let alone = BTreeSet::from([broken.clone()]);
-                let fails_after = |new: &[String]| Ok(failures(&run(&alone, new)?).contains(&broken));
+                // Many a test passes only the first time that it runs, and must go on doing that.
+                let count = if failures(&run(&alone, &[], 2)?).is_empty() { 2 } else { 1 };
+                let fails_after = |new: &[String]| Ok(failures(&run(&alone, new, count)?).contains(&broken));
                 if let Some(culprit) = culprit(&new, fails_after)? {
                     let functions = draft.functions().filter(|function| function.name == *culprit);
                     let tests = functions.flat_map(|function| function.tests()).map(|(index, _)| index);
