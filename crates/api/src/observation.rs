@@ -103,6 +103,11 @@ impl Observation {
 }
 
 impl End {
+    /// Whether the run cost far more than others do, because it had to be stopped.
+    pub fn is_hazard(&self) -> bool {
+        matches!(self, Self::Hung | Self::Exited | Self::OutOfMemory | Self::Crashed(_))
+    }
+
     /// Whether a passing test can be made of a case that ends so.
     pub fn is_testable(&self) -> bool {
         matches!(self, Self::Returned | Self::Panicked { deliberate: true, .. })

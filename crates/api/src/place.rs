@@ -234,6 +234,13 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Whether the project declares the type.
+    pub fn is_own(&self, ty: TypeId) -> bool {
+        let declares =
+            |name: &ir::TypeName| self.program.packages.iter().any(|package| package.path == name.package);
+        self.program.types[ty].name.as_ref().is_some_and(declares)
+    }
+
     /// Whether a test can write literals of this type.
     pub fn is_writable(&self, ty: TypeId) -> bool {
         self.catalog.recipes.contains_key(&ty)

@@ -144,9 +144,10 @@ impl Job<'_> {
                     }
                 }
             }
+            let standings = selection.standings();
             let is_goal = |edge: &Edge| self.goals.iter().any(|goal| goal.contains(edge));
             let can_be_regained = |edge: &Edge| {
-                selection.standing(*edge).is_none() && !explorer.archive.of(*edge).is_empty() && is_goal(edge)
+                !standings.contains_key(edge) && !explorer.archive.of(*edge).is_empty() && is_goal(edge)
             };
             if retries_left == 0 || !lost.iter().any(can_be_regained) {
                 break;

@@ -17,7 +17,9 @@ impl CallGraph {
     pub fn new(program: &Program) -> Self {
         let mut methods: BTreeMap<&str, Vec<FunctionId>> = BTreeMap::new();
         for id in program.function_ids().filter(|id| program[*id].kind == ir::FunctionKind::Method) {
-            methods.entry(program[id].name.rsplit('.').next().unwrap_or_default()).or_default().push(id);
+            let key = &program[id].key;
+            let start = key[..key.find('(').unwrap_or(key.len())].rfind('.').map_or(0, |dot| dot + 1);
+            methods.entry(&key[start..]).or_default().push(id);
         }
         let callees_of = |op: &Op| match op {
             Op::Closure(function, ..) => vec![*function],
@@ -47,13 +49,14 @@ impl CallGraph {
     }
 
     /// The function, then what it may run, nearest first.
-    pub fn reach(&self, function: FunctionId) -> Vec<FunctionId> {
+    pub fn nearest(&self, function: FunctionId, most: usize) -> Vec<FunctionId> {
         let (mut found, mut seen, mut next) = (vec![function], BTreeSet::from([function]), 0);
-        while let Some(caller) = found.get(next) {
+        while let Some(caller) = found.get(next).filter(|_| found.len() < most) {
             let callees = &self.callees[caller.index()];
             found.extend(callees.iter().filter(|callee| seen.insert(**callee)));
             next += 1;
         }
+        found.truncate(most);
         found
     }
 }
@@ -70,7 +73,9 @@ pub fn guards(function: &Function, block: BlockId, instruction: usize) -> Vec<Ed
             guards.insert(Edge::new(site, true));
             continue;
         }
-        for before in cfg.predecessors(block) {
+        // That a block ran does not mean that it threw.
+        let leads_here = |before: &BlockId| function[*before].terminator.successors().contains(&block);
+        for before in cfg.predecessors(block).filter(leads_here) {
             match function[before].terminator {
                 Terminator::Branch { site: Some(site), then, otherwise, .. } => {
                     let ways = [(then, true), (otherwise, false)].into_iter();

@@ -52,6 +52,10 @@ impl Analysis {
         })
     }
 
+    pub fn jobs(&self) -> usize {
+        self.threads.current_num_threads()
+    }
+
     /// A generator that depends only on the run's seed and on `name`.
     pub fn random(&self, name: &str) -> ChaCha8Rng {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
@@ -86,7 +90,7 @@ impl Analysis {
 impl<'a> Workshop<'a> {
     pub fn new(analysis: &'a Analysis, program: &'a ir::Program, harness: &'a dyn Harness) -> Self {
         let scope = Scope { program, catalog: harness.catalog() };
-        Self { analysis, scope, makers: Makers::new(scope), harness, idle: Mutex::default() }
+        Self { analysis, scope, makers: Makers::new(scope, &analysis.calls), harness, idle: Mutex::default() }
     }
 
     /// Lends a warm runner.

@@ -6,6 +6,9 @@ use ir::Edge;
 use crate::inputs;
 use crate::workshop::Workshop;
 
+/// A run that has fired this many probes was stopped for looping.
+const BUSY: u64 = 50_000;
+
 pub struct Mishap {
     kind: FindingKind,
     /// Tells one fault from another. An endless loop has no last edge, so there it is the first.
@@ -21,7 +24,8 @@ impl Mishap {
         let kind = match run.end {
             End::Panicked { deliberate: false, .. } => FindingKind::Panic,
             End::Crashed(_) => FindingKind::Crash,
-            End::Hung => FindingKind::Hang,
+            // Code that waits, or is merely slow, is most likely meant to.
+            End::Hung if run.work >= BUSY => FindingKind::Hang,
             End::Exited => FindingKind::Exit,
             End::OutOfMemory => FindingKind::OutOfMemory,
             _ => return,
@@ -67,7 +71,9 @@ impl Mishap {
         let (function, span) = fault.or(last_site).unwrap_or((focal, program[focal].span));
         let message = match &self.run.end {
             End::Panicked { message, .. } | End::Crashed(message) => message.clone(),
-            End::Hung => "the call does not return".to_owned(),
+            End::Hung => {
+                format!("the call was still running after {} thousand branches", self.run.work / 1000)
+            }
             End::Exited => "the call ends the process".to_owned(),
             _ => "the call runs out of memory".to_owned(),
         };

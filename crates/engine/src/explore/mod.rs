@@ -1,6 +1,7 @@
 //! Explores a package in counted rounds, in which each function that may still gain takes a turn.
 
 mod archive;
+mod blame;
 mod distance;
 mod mishap;
 mod search;
@@ -10,10 +11,11 @@ mod turn;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use api::{Case, Reason, Result};
 pub use archive::{Archive, Candidate, Lead, Route, Standing, standings};
+use blame::Blame;
 use ir::{Edge, FunctionId};
 pub use mishap::Mishap;
 use subject::Subject;
@@ -28,6 +30,8 @@ const OWNER_PATIENCE: u32 = 8;
 /// How many callers work hard on an edge, besides its own function.
 const CALLERS_OF_AN_EDGE: usize = 2;
 
+const SHORTEST_SLICE: Duration = Duration::from_millis(30);
+
 /// Edges of which any one will do.
 pub type Goal = Vec<Edge>;
 
@@ -37,6 +41,8 @@ pub struct Explorer<'a> {
     /// Whether to stop the moment that every goal is met, without looking for the most natural cases.
     pub hurried: bool,
     pub dead: BTreeSet<Edge>,
+    /// Edges that only unstable cases take.
+    pub abandoned: BTreeSet<Edge>,
     pub archive: Archive,
     /// Cases that cannot be tests.
     pub banned: BTreeSet<Case>,
@@ -47,6 +53,7 @@ pub struct Explorer<'a> {
     pub failures: Vec<(FunctionId, String)>,
     pub out_of_time: bool,
     pool: Pool,
+    blame: Blame,
     subjects: Vec<Subject>,
 }
 
@@ -69,6 +76,8 @@ impl<'a> Explorer<'a> {
             goals,
             hurried,
             dead: BTreeSet::new(),
+            abandoned: BTreeSet::new(),
+            blame: Blame::default(),
             archive: Archive::default(),
             banned: BTreeSet::new(),
             obstacles: BTreeMap::new(),
@@ -90,12 +99,14 @@ impl<'a> Explorer<'a> {
             .filter_map(|(subject, owned)| Some((subject, owned?)))
             .collect();
         let functions: Vec<FunctionId> = turns.iter().map(|(subject, _)| subject.function).collect();
-        let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| {
-            if Instant::now() >= deadline {
-                Ok(Gains::default())
-            } else {
-                turn::take_turn(self, subject, owned, deadline)
-            }
+        // No turn may take so long that others go without theirs.
+        let jobs = self.workshop.analysis.jobs();
+        let slice = deadline
+            .saturating_duration_since(Instant::now())
+            .mul_f64((0.6 * jobs as f64 / turns.len().max(1) as f64).min(0.5));
+        let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| match Instant::now() {
+            now if now >= deadline => Ok(Gains::default()),
+            now => turn::take_turn(self, subject, owned, deadline.min(now + slice.max(SHORTEST_SLICE))),
         });
         let all_failed = !outcomes.is_empty()
             && outcomes.iter().all(Result::is_err)
@@ -149,6 +160,7 @@ impl<'a> Explorer<'a> {
 
     fn merge(&mut self, gains: Gains) {
         gains.archive.candidates().iter().for_each(|candidate| self.archive.offer(candidate));
+        self.blame.absorb(gains.blame);
         gains.values.into_iter().for_each(|(ty, value)| self.pool.add(ty, value));
         gains.mishaps.into_iter().for_each(|mishap| Mishap::merge(&mut self.mishaps, mishap));
         for (edge, reason) in gains.obstacles {
@@ -178,6 +190,7 @@ impl<'a> Explorer<'a> {
         let is_public = self.workshop.scope.catalog[subject.callable].public;
         subject.reach.iter().copied().filter(move |edge| {
             !self.dead.contains(edge)
+                && !self.abandoned.contains(edge)
                 && self.archive.best(*edge).is_none_or(|(standing, _)| match is_public {
                     true if self.is_own(subject, *edge) => standing.route > Route::Own,
                     true => standing.route > Route::ThroughPublic && !self.hurried,

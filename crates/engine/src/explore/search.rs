@@ -1,10 +1,14 @@
 //! Mutates the cases that came nearest to an open edge, or that did something new.
 
+use std::hash::BuildHasher;
+
 use api::{Result, Source};
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
+use rustc_hash::FxBuildHasher;
 
 use super::archive::Lead;
+use super::blame::helpers;
 use super::subject::Parent;
 use super::turn::{RUN_COST, Turn};
 
@@ -22,29 +26,49 @@ impl Turn<'_, '_> {
             let mut batch = Vec::new();
             for _ in 0..batch_size {
                 self.factory.daring = self.factory.random.random_range(0.1..=1.0);
-                self.factory.extremes = self.factory.random.random_ratio(1, 2 + 4 * self.hazards.min(50));
+                let odds = if self.is_first { 8 } else { 2 } + 4 * self.hazards.min(50);
+                self.factory.extremes = self.factory.random.random_ratio(1, odds);
                 self.breed(&mut batch);
             }
-            let hazards = self.hazards;
-            let is_fixed = batch.iter().all(|lead| lead.case.values().next().is_none());
-            self.attempt(batch)?;
-            if is_fixed && batch_size == PARENTS_IN_A_BATCH {
+            // Breeding counts too, or a turn whose every child is passed over would never end.
+            self.spent += RUN_COST;
+            let (parents, children): (Vec<u64>, Vec<Lead>) = batch.into_iter().unzip();
+            let has_no_inputs =
+                !children.is_empty() && children.iter().all(|lead| lead.case.values().next().is_none());
+            let hazards = self.attempt(children)?;
+            if has_no_inputs && batch_size == PARENTS_IN_A_BATCH {
                 break;
             }
-            batch_size = if self.hazards > hazards { 1 } else { PARENTS_IN_A_BATCH.min(batch_size * 2) };
+            self.memory.hazardous.extend(
+                parents.iter().zip(&hazards).filter(|(_, hazard)| **hazard).map(|(parent, _)| parent),
+            );
+            batch_size = if hazards.contains(&true) { 1 } else { PARENTS_IN_A_BATCH.min(batch_size * 2) };
         }
         Ok(())
     }
 
-    fn breed(&mut self, batch: &mut Vec<Lead>) {
-        let Some(Parent { lead, hints }) = self.choose_parent() else {
-            let fresh = (0..CHILDREN).map(|_| self.factory.case(self.callable));
-            return batch.extend(fresh.map(|case| Lead { case, source: Source::Search, recorded: false }));
-        };
-        let slots = self.workshop.scope.slots(&lead.case);
+    /// Adds children to the batch, each with a hash of its parent.
+    fn breed(&mut self, batch: &mut Vec<(u64, Lead)>) {
+        let parent = self.choose_parent();
+        let hash = FxBuildHasher.hash_one(parent.as_ref().map(|parent| &parent.lead.case));
+        if parent.is_some() && self.memory.hazardous.contains(&hash) && self.factory.random.random_ratio(3, 4)
+        {
+            return;
+        }
+        let slots =
+            parent.as_ref().map(|parent| self.workshop.scope.slots(&parent.lead.case)).unwrap_or_default();
         for _ in 0..CHILDREN {
-            let case = self.factory.mutate(&lead.case, &slots, &hints);
-            batch.push(Lead { case, source: Source::Search, recorded: lead.recorded });
+            let (case, recorded) = match &parent {
+                Some(Parent { lead, hints }) => {
+                    (self.factory.mutate(&lead.case, &slots, hints), lead.recorded)
+                }
+                None => (self.factory.case(self.callable), false),
+            };
+            let is_suspect =
+                |helper| self.explorer.blame.suspects(helper) || self.gains.blame.suspects(helper);
+            if !helpers(&case).into_iter().any(is_suspect) || self.factory.random.random_ratio(1, 20) {
+                batch.push((hash, Lead { case, source: Source::Search, recorded }));
+            }
         }
     }
 

@@ -12,6 +12,9 @@ use super::archive::Lead;
 use crate::inputs::Words;
 use crate::workshop::Workshop;
 
+/// A function is explored only for the edges of this many of those that it may call.
+const MOST_REACHED: usize = 200;
+
 /// A case worth changing, with the comparisons that stood in its way.
 #[derive(Clone)]
 pub struct Parent {
@@ -58,12 +61,14 @@ pub struct Memory {
     pub flipped: FxHashSet<u64>,
     pub choices: FxHashSet<Choice>,
     pub attempts: FxHashMap<Choice, u32>,
+    /// Hashes of the parents that have had a child hang or die.
+    pub hazardous: FxHashSet<u64>,
 }
 
 impl Subject {
     pub fn new(workshop: &Workshop, callable: CallableId, function: FunctionId) -> Self {
         let (program, calls) = (workshop.scope.program, &workshop.analysis.calls);
-        let functions = calls.reach(function);
+        let functions = calls.nearest(function, MOST_REACHED);
         let local = functions
             .iter()
             .filter(|reached| program.package_of(**reached) == workshop.scope.catalog.package);

@@ -11,6 +11,7 @@ use rand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::archive::{Archive, Candidate, Lead, Route, standing, standings};
+use super::blame::Blame;
 use super::distance::distance;
 use super::subject::{Memory, Parent, Subject};
 use super::{Explorer, Mishap};
@@ -33,6 +34,7 @@ pub struct Gains {
     pub values: Vec<(TypeId, Value)>,
     pub obstacles: BTreeMap<Edge, Reason>,
     pub mishaps: Vec<Mishap>,
+    pub blame: Blame,
     /// Whether it took an open edge.
     pub gained: bool,
 }
@@ -49,6 +51,8 @@ pub struct Turn<'a, 'b> {
     pub open: FxHashSet<Edge>,
     /// The open edges that no other function's cases are nearer to.
     pub owned: BTreeSet<Edge>,
+    /// A first turn goes on with no edge left open, to look for crashes and for better cases.
+    pub is_first: bool,
     pub stalls: u32,
     pub hazards: u32,
     /// The cost of the runs so far.
@@ -83,6 +87,7 @@ pub fn take_turn(
             callable: subject.callable,
             open,
             owned,
+            is_first: subject.turns == 0,
             stalls: subject.stalls,
             hazards: subject.hazards,
             spent: 0,
@@ -110,15 +115,17 @@ fn count_class(count: u32) -> u16 {
 
 impl Turn<'_, '_> {
     pub fn is_over(&self) -> bool {
-        self.open.is_empty()
-            || Instant::now() >= self.deadline
-            || self.explorer.is_met_by(&self.gains.archive)
+        let is_done = self.open.is_empty() && !self.is_first || self.explorer.is_met_by(&self.gains.archive);
+        let is_late = !is_done && Instant::now() >= self.deadline;
+        self.workshop.analysis.cut_short.fetch_or(is_late, std::sync::atomic::Ordering::Relaxed);
+        is_done || is_late
     }
 
     fn start(&mut self, recorded: Vec<Case>) -> Result<()> {
         let mut ordinary: Vec<Case> = (0..ORDINARY_SEEDS).map(|_| self.factory.case(self.callable)).collect();
         ordinary.dedup();
-        if let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_| true)? {
+        let is_quick = !self.bench.run_one(&ordinary[0], Depth::Trace)?.end.is_hazard();
+        if is_quick && let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_| true)? {
             self.isolation.clone_from(&isolated.globals);
         }
         let lead = |source| move |case| Lead { case, source, recorded: source == Source::Traffic };
@@ -131,7 +138,7 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// Runs the cases, and says of each whether it showed anything new.
+    /// Runs the cases, and says of each whether it was a hazard.
     pub fn attempt(&mut self, mut leads: Vec<Lead>) -> Result<Vec<bool>> {
         for lead in &mut leads {
             for (global, value) in self.isolation.iter() {
@@ -144,11 +151,13 @@ impl Turn<'_, '_> {
         let runs = self.bench.run(&cases, Depth::Trace)?;
         let leads =
             cases.into_iter().zip(origins).map(|(case, (source, recorded))| Lead { case, source, recorded });
-        Ok(leads.zip(&runs).map(|(lead, run)| self.learn(lead, run)).collect())
+        leads.zip(&runs).for_each(|(lead, run)| self.learn(lead, run));
+        Ok(runs.iter().map(|run| run.end.is_hazard()).collect())
     }
 
-    fn learn(&mut self, lead: Lead, run: &Observation) -> bool {
-        let is_hazard = matches!(run.end, End::Hung | End::Exited | End::OutOfMemory | End::Crashed(_));
+    fn learn(&mut self, lead: Lead, run: &Observation) {
+        let is_hazard = run.end.is_hazard();
+        self.gains.blame.note(&lead.case, is_hazard);
         self.hazards += u32::from(is_hazard);
         self.spent += RUN_COST + run.work + HAZARD_COST * u64::from(is_hazard);
         self.counts.clear();
@@ -170,7 +179,7 @@ impl Turn<'_, '_> {
             self.note_failure(&lead, run, is_new);
         }
         if is_hazard || matches!(run.end, End::SetupFailed(_)) {
-            return false;
+            return;
         }
         let (is_nearer, is_new_path) = self.measure(&lead, run);
         if is_new {
@@ -192,7 +201,6 @@ impl Turn<'_, '_> {
         if unsolved.len() > MOST_UNSOLVED {
             unsolved.remove(MOST_UNSOLVED / 2);
         }
-        is_new
     }
 
     /// Archives the case if it is the best yet for any edge.

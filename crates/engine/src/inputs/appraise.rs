@@ -1,6 +1,6 @@
 //! How much a case would trouble a reader, and whether a real caller could pass its inputs.
 
-use api::{Case, Part, Root, Scope, Value};
+use api::{Case, ContextState, Form, Part, Root, Scope, Value};
 use ir::{Kind, TypeId};
 
 use super::Makers;
@@ -24,7 +24,11 @@ fn is_needed(kind: &Kind) -> bool {
 }
 
 fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
-    let call_cost = |call: &api::Invocation| if scope.catalog[call.callable].public { 3 } else { 9 };
+    let call_cost = |call: &api::Invocation| match &scope.catalog[call.callable] {
+        callable if callable.form == Form::Injection => 0,
+        callable if callable.public => 3,
+        _ => 9,
+    };
     let own = match value {
         Value::Zero => return 1,
         Value::Int(number) => 1 + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3),
@@ -46,6 +50,14 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         Value::Call(call) => call_cost(call),
         Value::Prepared(_, calls) => calls.iter().map(call_cost).sum(),
         Value::TempFile { .. } | Value::SameAs(_) => 8,
+        // The call may change an object that other tests share.
+        Value::Global(_)
+            if matches!(scope.program.types.kind(ty), Kind::Pointer(_) | Kind::Map(..))
+                && !scope.program.types.nominal =>
+        {
+            6
+        }
+        Value::Global(_) | Value::Context(ContextState::Cancelled | ContextState::Expired) => 2,
         _ => 1,
     };
     if value.parts().is_empty() {
@@ -61,7 +73,9 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
 /// Whether a crash on this case would be the code's fault, and not the caller's.
 pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
     let (callable, types) = (&scope.catalog[case.callable], &scope.program.types);
-    let is_public = |call: &api::Invocation| scope.catalog[call.callable].public;
+    let is_public = |call: &api::Invocation| {
+        scope.catalog[call.callable].public || scope.catalog[call.callable].form == Form::Injection
+    };
     let slots = scope.slots(case);
     let fits = |slot: &api::Slot| {
         let in_answer = slot.place.parts.iter().any(|part| matches!(part, Part::Answer { .. }));
@@ -70,7 +84,15 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
         match (case.at(&slot.place), types.kind(slot.ty)) {
             (Value::Zero, Kind::Pointer(_)) => is_optional,
             (Value::Zero, Kind::Map(..)) => is_optional,
-            (Value::Zero, _) if types[slot.ty].role == Some(ir::Role::Error) => true,
+            (Value::Zero, _) if matches!(types[slot.ty].role, Some(ir::Role::Error | ir::Role::Thrown)) => {
+                true
+            }
+            // A library's interface has a contract, which a script need not keep.
+            (Value::Fake(_), Kind::Interface) => scope.is_own(slot.ty),
+            // Keeping a position in range is the caller's job.
+            (_, Kind::Int { .. }) if ["i", "j", "idx", "index", "pos", "offset"].contains(&slot.name) => {
+                false
+            }
             (Value::Zero | Value::Struct(_), Kind::Struct(fields)) => {
                 let has_constructor = |ty| !makers.of(ty).constructors.is_empty();
                 let pointers = types.iter().filter(|(_, ty)| ty.kind == Kind::Pointer(slot.ty));
@@ -87,7 +109,16 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
             }
             (Value::Float(number), _) => number.get().abs() <= LARGEST_PLAUSIBLE as f64,
             (Value::Call(call), _) => is_public(call),
-            (Value::Prepared(_, calls), _) => calls.iter().all(is_public),
+            (Value::Prepared(_, calls), _) => {
+                // An earlier call that can fail may have, and no caller would have gone on.
+                let can_fail = |call: &api::Invocation| {
+                    scope.catalog[call.callable]
+                        .results
+                        .iter()
+                        .any(|ty| types[*ty].role == Some(ir::Role::Error))
+                };
+                calls.iter().all(|call| is_public(call) && !can_fail(call))
+            }
             _ => true,
         }
     };

@@ -1,13 +1,21 @@
 //! For each type, what the catalog offers to make one or to change one.
 
-use api::{Callable, CallableId, Scope, Value};
+use api::{Callable, CallableId, Form, Scope, Value};
 use ir::{Const, GlobalId, Kind, Role, TypeId};
 use rustc_hash::FxHashMap;
+
+use super::words::{Words, fields_used};
+use crate::reach::CallGraph;
+
+/// How many of the functions that a method calls are looked through for the fields that it touches.
+const MOST_CALLEES: usize = 4;
 
 #[derive(Default)]
 pub struct Makers {
     by_type: FxHashMap<TypeId, Sources>,
     none: Sources,
+    /// The fields that each mutator touches.
+    fields: FxHashMap<CallableId, Vec<String>>,
 }
 
 #[derive(Default)]
@@ -18,6 +26,9 @@ pub struct Sources {
     pub producers: Vec<CallableId>,
     /// Methods that may change it.
     pub mutators: Vec<CallableId>,
+    /// Those of them that set one property.
+    pub setters: Vec<CallableId>,
+    pub injections: Vec<CallableId>,
     pub globals: Vec<GlobalId>,
     pub constants: Vec<Value>,
 }
@@ -45,44 +56,111 @@ pub fn product(scope: Scope, callable: &Callable) -> Option<TypeId> {
 }
 
 impl Makers {
-    pub fn new(scope: Scope) -> Self {
-        let (mut makers, types) = (Self::default(), &scope.program.types);
+    pub fn new(scope: Scope, calls: &CallGraph) -> Self {
+        let (mut makers, program, types) = (Self::default(), scope.program, &scope.program.types);
         let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { *pointee } else { ty };
-        let is_declared = |ty| types[pointee(ty)].name.as_ref().is_some_and(|name| !name.package.is_empty());
+        let is_declared = |ty| {
+            [ty, pointee(ty)]
+                .iter()
+                .any(|ty| types[*ty].name.as_ref().is_some_and(|name| !name.package.is_empty()))
+        };
+        let same_kind = |a: TypeId, b: TypeId| {
+            std::mem::discriminant(types.kind(a)) == std::mem::discriminant(types.kind(b))
+        };
+        // The places that can hold a value as it is.
+        let holders = |ty: TypeId| {
+            std::iter::once(ty)
+                .chain(types[ty].supertypes.iter().copied().filter(move |other| same_kind(ty, *other)))
+        };
         let mut ids: Vec<CallableId> = scope.catalog.callable_ids().collect();
         ids.sort_by_key(|id| {
-            (!scope.catalog[*id].public, !scope.catalog[*id].name.to_lowercase().starts_with("new"))
+            let callable = &scope.catalog[*id];
+            (
+                !callable.public,
+                callable.form != Form::Constructor && !callable.name.to_lowercase().starts_with("new"),
+            )
         });
+        let mut inherited = Vec::new();
         for id in ids {
             let callable = &scope.catalog[id];
-            if let Some(made) = product(scope, callable).filter(|made| is_declared(*made)) {
-                let needs_one = callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
-                let sources = makers.of_mut(made);
-                if callable.is_method || needs_one {
-                    &mut sources.producers
-                } else {
-                    &mut sources.constructors
+            let is_modelled =
+                |ty: &TypeId| matches!(types[*ty].role, Some(Role::Immutable | Role::Approximate));
+            if let Some(made) =
+                product(scope, callable).filter(|made| is_declared(*made) && !is_modelled(made))
+            {
+                let is_derived = callable.is_method
+                    || callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
+                for holder in holders(made) {
+                    match (is_derived, holder == made) {
+                        (true, _) => makers.of_mut(holder).producers.push(id),
+                        (false, true) => makers.of_mut(holder).constructors.push(id),
+                        (false, false) => inherited.push((holder, id)),
+                    }
                 }
-                .push(id);
             }
             let Some(receiver) = callable.params.first().filter(|_| callable.is_method).map(|param| param.ty)
             else {
                 continue;
             };
-            if matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_)) {
-                makers.of_mut(receiver).mutators.push(id);
-                if pointee(receiver) != receiver {
-                    makers.of_mut(pointee(receiver)).mutators.push(id);
+            let is_shared = matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
+            let is_declared_shared = is_shared && !is_modelled(&receiver);
+            if is_declared_shared && callable.form != Form::Observer {
+                makers.add_mutator(receiver, id, callable.form);
+                if pointee(receiver) != receiver && !types.nominal {
+                    makers.add_mutator(pointee(receiver), id, callable.form);
                 }
+                let functions =
+                    callable.function.into_iter().flat_map(|function| calls.nearest(function, MOST_CALLEES));
+                makers.fields.insert(
+                    id,
+                    functions
+                        .flat_map(|function| fields_used(program, function))
+                        .map(str::to_owned)
+                        .collect(),
+                );
             }
         }
-        for global in scope.catalog.variables.keys() {
-            makers.of_mut(scope.program[*global].ty).globals.push(*global);
+        inherited.into_iter().for_each(|(holder, id)| makers.of_mut(holder).constructors.push(id));
+        let declared: FxHashMap<TypeId, Vec<CallableId>> = (makers.by_type.iter())
+            .map(|(ty, sources)| (*ty, [&sources.mutators[..], &sources.injections].concat()))
+            .collect();
+        for (ty, subtype) in types.iter() {
+            for id in subtype.supertypes.iter().filter_map(|supertype| declared.get(supertype)).flatten() {
+                makers.add_mutator(ty, *id, scope.catalog[*id].form);
+            }
         }
-        for constant in scope.program.constants.iter().filter(|constant| is_declared(constant.ty)) {
+        // An error that the code never mentions would only puzzle a reader.
+        for global in scope
+            .catalog
+            .variables
+            .keys()
+            .filter(|global| types[program[**global].ty].role != Some(Role::Error))
+        {
+            holders(program[*global].ty).for_each(|holder| makers.of_mut(holder).globals.push(*global));
+        }
+        for constant in program
+            .constants
+            .iter()
+            .filter(|constant| is_declared(constant.ty) || types[constant.ty].role == Some(Role::Enumerated))
+        {
             makers.of_mut(constant.ty).constants.push(value_of(&constant.value));
         }
         makers
+    }
+
+    fn add_mutator(&mut self, ty: TypeId, id: CallableId, form: Form) {
+        let sources = self.of_mut(ty);
+        if form == Form::Injection { &mut sources.injections } else { &mut sources.mutators }.push(id);
+        if form == Form::Setter {
+            sources.setters.push(id);
+        }
+    }
+
+    /// Whether the mutator touches a field that the code does. One whose body is unknown may.
+    pub fn bears_on(&self, mutator: CallableId, words: &Words) -> bool {
+        self.fields
+            .get(&mutator)
+            .is_none_or(|fields| fields.is_empty() || fields.iter().any(|field| words.fields.contains(field)))
     }
 
     pub fn of(&self, ty: TypeId) -> &Sources {

@@ -7,6 +7,7 @@ mod mutate_scalar;
 mod pattern;
 mod pool;
 mod samples;
+mod scalars;
 mod values;
 mod words;
 

@@ -74,8 +74,11 @@ impl Factory<'_> {
             18..=29 => self.present(slot.ty, slot.name),
             _ => self.vary(old, slot, hints),
         };
-        let needs_literal =
-            !self.scope.is_writable(slot.ty) && new == Value::Zero && !slot.place.parts.is_empty();
+        let is_struct = matches!(self.scope.program.types.kind(slot.ty), Kind::Struct(_));
+        let needs_literal = is_struct
+            && !self.scope.is_writable(slot.ty)
+            && new == Value::Zero
+            && !slot.place.parts.is_empty();
         if !(needs_literal || is_receiver_to_prepare && matches!(new, Value::Prepared(..))) {
             case.set(&slot.place, new);
         }
@@ -118,7 +121,7 @@ impl Factory<'_> {
     /// A value near the old one.
     fn vary(&mut self, old: Value, slot: &Slot, hints: &[Operands]) -> Value {
         let types = &self.scope.program.types;
-        let mutator = self.pick(&self.makers.of(slot.ty).mutators).copied();
+        let mutator = self.mutator(slot.ty);
         match (old, types.kind(slot.ty)) {
             (Value::Prepared(inner, mut calls), _) => {
                 let at = self.random.random_range(0..calls.len().max(1));
@@ -132,6 +135,9 @@ impl Factory<'_> {
                     _ => drop(calls.drain(at..calls.len().min(at + 1))),
                 }
                 if calls.is_empty() { *inner } else { Value::Prepared(inner, calls) }
+            }
+            (Value::Pointer(inner), Kind::Pointer(pointee)) if types[slot.ty].role.is_some() => {
+                Value::Pointer(Box::new(self.vary(*inner, &Slot { ty: *pointee, ..slot.clone() }, hints)))
             }
             (old @ (Value::Call(_) | Value::Pointer(_) | Value::Struct(_)), _) => match mutator {
                 Some(mutator) => prepared(old, self.invocation(mutator, 1, 1)),
@@ -201,6 +207,7 @@ fn canonical(key: &Value) -> Value {
         Value::Float(number) if number.get() == 0.0 => Value::Zero,
         Value::Text(text) if text.is_empty() => Value::Zero,
         Value::Boxed(ty, inner) => Value::Boxed(*ty, Box::new(canonical(inner))),
+        Value::Pointer(inner) => Value::Pointer(Box::new(canonical(inner))),
         other => other.clone(),
     }
 }

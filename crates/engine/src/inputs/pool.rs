@@ -51,7 +51,10 @@ impl Pool {
     pub fn harvest(scope: Scope, case: &Case, effects: &Effects) -> Vec<(TypeId, Value)> {
         let (callable, types) = (&scope.catalog[case.callable], &scope.program.types);
         let failed = effects.results.last().is_some_and(|last| matches!(last, Value::Error { .. }));
-        if failed || case.contains(|value| matches!(value, Value::SameAs(_))) {
+        if failed
+            || !case.globals.is_empty() && callable.params.is_empty()
+            || case.contains(|value| matches!(value, Value::SameAs(_)))
+        {
             return Vec::new();
         }
         let mut values: Vec<(TypeId, Value)> =
@@ -60,18 +63,29 @@ impl Pool {
             match result {
                 Value::Zero => {}
                 _ if is_literal(result) && scope.is_writable(made) => values.push((made, result.clone())),
-                _ if *types.kind(made) == Kind::Text => {}
+                Value::Pointer(inner) if types[made].role.is_some() && is_literal(inner) => {
+                    values.push((made, result.clone()))
+                }
+                _ if *types.kind(made) == Kind::Text || types[made].role.is_some() => {}
                 _ => values.push((
                     made,
                     Value::Call(Invocation { callable: case.callable, args: case.args.clone() }),
                 )),
             }
         }
-        if callable.is_method && effects.before.first() != effects.after.first() {
+        let is_object = |param: &api::Param| *types.kind(param.ty) != Kind::Interface;
+        if callable.is_method
+            && is_object(&callable.params[0])
+            && effects.before.first() != effects.after.first()
+        {
             let call = Invocation { callable: case.callable, args: case.args[1..].to_vec() };
             values.push((callable.params[0].ty, prepared(case.args[0].clone(), call)));
         }
-        values.retain(|(_, value)| *value != Value::Zero && size(value) <= MOST_PARTS);
+        // A huge number that is harmless where it was found makes other functions crawl.
+        let is_huge = |value: &Value| matches!(value, Value::Int(number) if number.abs() > 1_000_000);
+        values.retain(|(_, value)| {
+            *value != Value::Zero && size(value) <= MOST_PARTS && !value.contains(&is_huge)
+        });
         values
     }
 }

@@ -9,12 +9,14 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::pool::prepared;
-use super::{Makers, Pool, Words, pattern, samples};
+use super::{Makers, Pool, Words};
 
 /// Below this depth, whatever can be nil or empty is.
 const MOST_DEPTH: u32 = 6;
 /// The same once a value has this many parts.
 const MOST_PARTS: u32 = 70;
+/// About how many of its setters a new object has called at most.
+const MOST_SETTERS: f64 = 4.0;
 
 pub struct Factory<'a> {
     pub scope: Scope<'a>,
@@ -44,7 +46,7 @@ impl<'a> Factory<'a> {
         self.random.random_bool(probability.clamp(0.0, 1.0))
     }
 
-    fn dare(&mut self, probability: f64) -> bool {
+    pub(super) fn dare(&mut self, probability: f64) -> bool {
         self.chance(probability * self.daring)
     }
 
@@ -90,7 +92,6 @@ impl<'a> Factory<'a> {
 
     fn nested(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
         self.parts += 1;
-        let sources = self.makers.of(ty);
         if self.is_spent(depth) {
             return if self.is_scalar(ty) { self.literal(ty, name, depth) } else { Value::Zero };
         }
@@ -99,37 +100,71 @@ impl<'a> Factory<'a> {
         {
             return value.clone();
         }
-        let is_writable = self.scope.is_writable(ty);
-        let is_empty_shell = !is_writable || self.is_sealed(ty);
-        let wants_global = if is_empty_shell { 0.5 } else { 0.03 + 0.15 * self.daring };
+        let value = self.source(ty, name, depth);
+        if matches!(value, Value::Call(_) | Value::Pointer(_) | Value::Fake(_)) {
+            self.furnish(value, ty, depth)
+        } else {
+            value
+        }
+    }
+
+    /// A global, the result of a call, or a literal.
+    fn source(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
+        let (sources, kind) = (self.makers.of(ty), self.scope.program.types.kind(ty));
+        let is_abstract = matches!(kind, Kind::Pointer(_))
+            && self.scope.catalog.recipes.get(&ty).is_some_and(|recipe| recipe.fakeable);
+        let has_literals = self.scope.is_writable(ty) && !self.is_sealed(ty) && !is_abstract;
+        let (wants_global, wants_call) = match kind {
+            _ if self.is_scalar(ty) => (0.0, 0.1 * self.daring),
+            _ if !has_literals => (if sources.constructors.is_empty() { 0.6 } else { 0.25 }, 1.0),
+            Kind::Interface | Kind::Function(_) => (0.03 + 0.15 * self.daring, 0.25),
+            _ if self.has_private_state(ty) => (0.03 + 0.15 * self.daring, 1.0 - 0.3 * self.daring),
+            _ => (0.03 + 0.15 * self.daring, 0.4),
+        };
+        if is_abstract && (sources.constructors.is_empty() || self.dare(0.2)) {
+            return self.fake(ty, depth);
+        }
         if self.chance(wants_global)
-            && !self.is_scalar(ty)
             && let Some(global) = self.pick(&sources.globals)
         {
             return Value::Global(*global);
         }
-        let wants_call = match self.scope.program.types.kind(ty) {
-            _ if is_empty_shell => 1.0,
-            Kind::Interface | Kind::Function(_) => 0.25,
-            _ if self.is_scalar(ty) => 0.1 * self.daring,
-            _ if self.has_private_state(ty) => 1.0 - 0.3 * self.daring,
-            _ => 0.4,
-        };
-        let derived = self.dare(0.15) || sources.constructors.is_empty() && is_empty_shell;
+        let derived = self.dare(0.15) && !sources.producers.is_empty()
+            || sources.constructors.is_empty() && !has_literals;
         let callables = if derived { &sources.producers } else { &sources.constructors };
-        let mut value = match self.pick_early(callables).filter(|_| self.chance(wants_call)) {
+        match self.pick_early(callables).filter(|_| self.chance(wants_call)) {
             Some(callable) => Value::Call(self.invocation(*callable, 0, depth)),
-            None if is_writable => self.literal(ty, name, depth),
+            None if self.scope.is_writable(ty) && !is_abstract => self.literal(ty, name, depth),
             None => self.pick(&sources.globals).map_or(Value::Zero, |global| Value::Global(*global)),
-        };
-        while depth <= 1
-            && matches!(value, Value::Call(_) | Value::Pointer(_) | Value::Prepared(..))
-            && self.dare(0.4)
-        {
-            let Some(mutator) = self.pick(&sources.mutators) else { break };
-            value = prepared(value, self.invocation(*mutator, 1, depth + 1));
+        }
+    }
+
+    /// Gives a new object its dependencies, the properties that the code reads, and perhaps a history.
+    fn furnish(&mut self, mut value: Value, ty: TypeId, depth: u32) -> Value {
+        let sources = self.makers.of(ty);
+        if matches!(value, Value::Fake(_)) && *self.scope.program.types.kind(ty) == Kind::Interface {
+            return value;
+        }
+        let is_read = |setter: &&CallableId| self.makers.bears_on(**setter, self.words);
+        let mut setters: Vec<CallableId> = sources.setters.iter().filter(is_read).copied().collect();
+        let share = (MOST_SETTERS / setters.len().max(1) as f64).min(1.0 - 0.5 * self.daring);
+        setters.retain(|_| depth < MOST_DEPTH - 2 && self.chance(share));
+        for call in sources.injections.iter().chain(&setters) {
+            value = prepared(value, self.invocation(*call, 1, depth));
+        }
+        while depth <= 2 && self.dare(0.4) {
+            let Some(mutator) = self.mutator(ty) else { break };
+            value = prepared(value, self.invocation(mutator, 1, depth + 1));
         }
         value
+    }
+
+    /// A method that may change a value of the type, most likely in a field that the code reads.
+    pub(super) fn mutator(&mut self, ty: TypeId) -> Option<CallableId> {
+        let mutators = &self.makers.of(ty).mutators;
+        let tries: Vec<CallableId> = (0..8).filter_map(|_| self.pick(mutators).copied()).collect();
+        let relevant = tries.iter().find(|mutator| self.makers.bears_on(**mutator, self.words));
+        relevant.filter(|_| self.chance(0.8)).or(tries.first()).copied()
     }
 
     fn is_spent(&self, depth: u32) -> bool {
@@ -137,9 +172,12 @@ impl<'a> Factory<'a> {
     }
 
     fn is_scalar(&self, ty: TypeId) -> bool {
-        let kind = self.scope.program.types.kind(ty);
-        self.scope.is_writable(ty)
-            && matches!(kind, Kind::Bool | Kind::Int { .. } | Kind::Float { .. } | Kind::Text | Kind::Time)
+        let ty_itself = &self.scope.program.types[ty];
+        let is_plain = matches!(
+            ty_itself.kind,
+            Kind::Bool | Kind::Int { .. } | Kind::Float { .. } | Kind::Text | Kind::Time
+        );
+        self.scope.is_writable(ty) && (is_plain || ty_itself.role == Some(Role::Immutable))
     }
 
     fn structure(&self, ty: TypeId) -> TypeId {
@@ -181,6 +219,9 @@ impl<'a> Factory<'a> {
                 if self.dare(0.06) =>
             {
                 Value::Zero
+            }
+            Kind::Pointer(inner) if types[ty].role.is_some() => {
+                Value::Pointer(Box::new(self.literal(*inner, name, depth)))
             }
             Kind::Pointer(inner) => match self.nested(*inner, name, depth + 1) {
                 // A test cannot take the address of what it cannot write, and should not copy a global.
@@ -232,14 +273,11 @@ impl<'a> Factory<'a> {
                 Value::Context(if self.chance(0.5) { ContextState::Cancelled } else { ContextState::Expired })
             }
             Some(Role::Context) => Value::Context(ContextState::Live),
+            Some(Role::Thrown) if !self.dare(0.3) => Value::Zero,
             Some(Role::Error) if depth > 0 && !self.dare(0.3) => Value::Zero,
             Some(Role::Error) if self.chance(0.7) => self.error(name),
             _ => {
-                let is_own = |name: &ir::TypeName| {
-                    self.scope.program.packages.iter().any(|package| package.path == name.package)
-                };
-                let wants_fake =
-                    if types[ty].name.as_ref().is_some_and(is_own) { 0.6 } else { 0.2 * self.daring };
+                let wants_fake = if self.scope.is_own(ty) { 0.6 } else { 0.2 * self.daring };
                 if recipe.fakeable
                     && types[ty].role.is_none()
                     && (recipe.implementations.is_empty() || self.chance(wants_fake))
@@ -285,135 +323,18 @@ impl<'a> Factory<'a> {
         let called = types[ty]
             .methods
             .iter()
+            .filter(|method| method.function.is_none() || *types.kind(ty) == Kind::Interface)
             .map(|method| &*method.name)
             .filter(|name| self.words.methods.contains(*name));
         let methods: Vec<&str> = if types.signature(ty).is_some() { vec![""] } else { called.collect() };
         for method in methods {
-            let results = types.seam_signature(ty, method).map_or(&[][..], |signature| &signature.results);
-            let answer: Vec<Value> =
-                results.iter().map(|result| self.nested(*result, method, depth + 1)).collect();
+            let results = types.seam_signature(ty, method).into_iter().flat_map(ir::Signature::answer);
+            let name = method.split('(').next().unwrap_or(method);
+            let answer: Vec<Value> = results.map(|result| self.nested(result, name, depth + 1)).collect();
             if answer.iter().any(|value| *value != Value::Zero) {
                 fake.answers.insert(method.to_owned(), vec![answer]);
             }
         }
         Value::Fake(fake)
-    }
-
-    fn integer(&mut self, ty: TypeId, name: &str) -> Value {
-        const SECOND: i128 = 1_000_000_000;
-        let number = if self.scope.program.types[ty].role == Some(Role::Duration) && !self.dare(0.3) {
-            self.pick(&[5 * SECOND, 90 * SECOND, 3600 * SECOND, SECOND / 4, 48 * 3600 * SECOND]).copied()
-        } else if self.dare(0.8) {
-            Some(self.odd_integer())
-        } else {
-            self.pick(samples::numbers_for(name).unwrap_or(samples::PLAIN_NUMBERS)).copied()
-        };
-        self.fit(number.unwrap_or_default(), ty)
-    }
-
-    pub(super) fn odd_integer(&mut self) -> i128 {
-        let sign = if self.chance(0.2) { -1 } else { 1 };
-        match self.random.random_range(0..10) {
-            0..=2 => self.pick(&self.words.integers).copied().unwrap_or(0) + self.random.random_range(-1..=1),
-            3..=5 => self.random.random_range(-2..=10),
-            6 | 7 => sign * self.random.random_range(0..=300),
-            8 if self.extremes => {
-                sign * (1 << self.random.random_range(7..=64)) - self.random.random_range(0..=1)
-            }
-            _ => {
-                sign * self.random.random_range(1..=9)
-                    * 10_i128.pow(self.random.random_range(1..=if self.extremes { 18 } else { 3 }))
-            }
-        }
-    }
-
-    /// The nearest integer of the type.
-    pub(super) fn fit(&self, number: i128, ty: TypeId) -> Value {
-        Value::Int(match self.scope.program.types.kind(ty) {
-            Kind::Int { bits, signed: true } => number.clamp(-1 << (bits - 1), (1 << (bits - 1)) - 1),
-            Kind::Int { bits, .. } => number.saturating_abs().min((1 << bits) - 1),
-            _ => number,
-        })
-    }
-
-    pub(super) fn float(&mut self, bits: u8) -> Value {
-        let number = match self.random.random_range(0..10) {
-            _ if !self.dare(0.8) => self.pick(&[1.5, 2.25, 12.5, 0.75, 100.0]).copied().unwrap_or_default(),
-            0 | 1 => self.pick(&self.words.floats).copied().unwrap_or(0.0),
-            2 => self
-                .pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0, 5e-324, f64::MAX])
-                .copied()
-                .unwrap_or_default(),
-            3 | 4 => self.odd_integer() as f64,
-            5 => 2_f64.powi(self.random.random_range(-80..=80)),
-            _ => {
-                let (digits, most) =
-                    (self.random.random_range(-9999..=9999), if self.chance(0.2) { 40 } else { 4 });
-                format!("{digits}e{}", self.random.random_range(-most..=most)).parse().unwrap_or_default()
-            }
-        };
-        Value::float(if bits == 32 { f64::from(number as f32) } else { number })
-    }
-
-    pub(super) fn time(&mut self) -> Value {
-        let mut seconds = samples::MOMENT - 86_400 * self.random.random_range(0..=2);
-        if self.dare(0.1) {
-            return Value::Zero;
-        } else if self.dare(0.7) {
-            let unit = self.pick(&[1, 60, 3600, 86_400, 30 * 86_400, 365 * 86_400]).copied().unwrap_or(1);
-            seconds += unit * self.random.random_range(-40..=40);
-        }
-        Value::Time { seconds, nanos: 0, offset: if self.dare(0.1) { 7200 } else { 0 } }
-    }
-
-    pub(super) fn text(&mut self, name: &str) -> Vec<u8> {
-        if self.dare(0.7) {
-            let mut text = self.word();
-            while self.chance(0.3) {
-                text.extend(self.word());
-            }
-            return text;
-        }
-        let suited = samples::texts_for(name).first().copied();
-        if suited.is_none() || self.chance(0.25) {
-            if self.chance(0.5)
-                && let Some(text) = self.matching()
-            {
-                return text;
-            } else if self.chance(0.7)
-                && let Some(example) = self.pick_early(&self.words.examples)
-            {
-                return example.clone();
-            }
-        }
-        self.pick_early(suited.unwrap_or(samples::PLAIN_TEXTS))
-            .map_or(Vec::new(), |text| text.as_bytes().to_vec())
-    }
-
-    /// Whether the text is one of the samples, and so needs no tidying.
-    pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
-        let mut samples = samples::texts_for(name).into_iter().flatten().chain(samples::PLAIN_TEXTS);
-        samples.any(|sample| sample.as_bytes() == text)
-            || self.words.examples.iter().any(|example| example == text)
-    }
-
-    fn matching(&mut self) -> Option<Vec<u8>> {
-        let mut text = Vec::new();
-        pattern::sample(self.pick(&self.words.patterns)?, &mut self.random, &mut text);
-        Some(text)
-    }
-
-    /// A piece of text that may mean something to the code.
-    pub(super) fn word(&mut self) -> Vec<u8> {
-        let word = match self.random.random_range(0..10) {
-            0..=3 => self.pick_early(&self.words.texts).cloned(),
-            4 => self.pick(&self.words.examples).cloned(),
-            5 | 6 => self.matching(),
-            7 => Some(self.odd_integer().to_string().into_bytes()),
-            _ => None,
-        };
-        word.unwrap_or_else(|| {
-            self.pick(samples::ODD_TEXTS).map_or(Vec::new(), |text| text.as_bytes().to_vec())
-        })
     }
 }

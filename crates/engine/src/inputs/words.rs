@@ -8,6 +8,7 @@ use regex_syntax::hir::Hir;
 use super::{pattern, samples};
 
 const MOST_WORDS: usize = 300;
+const MOST_FUNCTIONS_READ: usize = 60;
 const LONGEST_WORD: usize = 48;
 /// How far before a function its comment is looked for.
 const COMMENT_BYTES: usize = 1500;
@@ -23,6 +24,8 @@ pub struct Words {
     pub floats: Vec<f64>,
     /// The methods called through interfaces.
     pub methods: BTreeSet<String>,
+    /// The names of the fields that the nearest functions touch.
+    pub fields: BTreeSet<String>,
     pub globals: Vec<GlobalId>,
     /// The types that interfaces are tested for.
     pub tested_types: Vec<TypeId>,
@@ -34,6 +37,17 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
+pub fn fields_used(program: &Program, id: FunctionId) -> impl Iterator<Item = &str> {
+    let (function, types) = (&program[id], &program.types);
+    function.instructions().filter_map(move |instruction| {
+        let (Op::FieldAddress(object, index) | Op::Field(object, index)) = &instruction.op else {
+            return None;
+        };
+        let ty = function.type_of(object);
+        Some(&*types.fields(types.element(ty).unwrap_or(ty)).get(*index as usize)?.name)
+    })
+}
+
 impl Words {
     /// `functions` starts with the one under test.
     pub fn new(program: &Program, functions: &[FunctionId]) -> Self {
@@ -42,9 +56,16 @@ impl Words {
             words.read_comment(program, *function);
         }
         functions.iter().take(1).for_each(|function| words.suggest(&program[*function].name));
-        for function in functions {
+        for function in functions.iter().take(MOST_FUNCTIONS_READ) {
             words.read_code(program, *function);
         }
+        words.fields.extend(
+            functions
+                .iter()
+                .take(MOST_FUNCTIONS_READ / 2)
+                .flat_map(|function| fields_used(program, *function))
+                .map(str::to_owned),
+        );
         let read = |package: &&ir::Package| {
             words.globals.iter().any(|global| program[*global].package == package.path)
         };

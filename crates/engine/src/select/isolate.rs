@@ -22,6 +22,15 @@ pub fn isolate(
         if dirtied.is_empty() && is_wanted(&run) {
             return Ok(Some(case));
         }
+        let is_passed_in = |value: &Value| matches!(value, Value::Global(global) if dirtied.contains(global));
+        let slots = scope.slots(&case);
+        if let Some(slot) = slots
+            .iter()
+            .find(|slot| matches!(slot.place.root, api::Root::Arg(_)) && is_passed_in(case.at(&slot.place)))
+        {
+            case.set(&slot.place, factory.present(slot.ty, slot.name));
+            continue;
+        }
         if !dirtied.iter().all(|global| scope.catalog.is_settable(*global))
             || dirtied.is_empty() && replaced.is_empty()
         {
@@ -29,12 +38,10 @@ pub fn isolate(
         }
         for global in if dirtied.is_empty() { replaced.clone() } else { dirtied.to_vec() } {
             let declared = &scope.program[global];
-            let is_flat =
-                !matches!(scope.program.types.kind(declared.ty), ir::Kind::Pointer(_) | ir::Kind::Map(..));
             // A test that only saved a counter would still depend on what earlier tests did to it.
-            let value = factory.present(declared.ty, &declared.name);
+            let mut fresh = std::iter::repeat_with(|| factory.present(declared.ty, &declared.name)).take(4);
             case.globals
-                .insert(global, if value == Value::Zero && is_flat { Value::Global(global) } else { value });
+                .insert(global, fresh.find(|value| !matches!(value, Value::Global(_))).unwrap_or_default());
             replaced.push(global);
         }
         case.number_fakes();

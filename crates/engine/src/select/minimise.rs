@@ -29,10 +29,12 @@ enum Keep {
     Outcome,
 }
 
+/// `model` is an ordinary case that all of a function's tests share as much of as they can.
 pub fn minimise(
     bench: &mut Bench,
     factory: &mut Factory,
     lead: &Lead,
+    model: &Case,
     is_wanted: &dyn Fn(&Observation) -> bool,
 ) -> Result<Case> {
     let run = bench.run_one(&lead.case, Depth::Full)?;
@@ -49,6 +51,9 @@ pub fn minimise(
         let mut case = minimiser.case.clone();
         case.globals.remove(global);
         minimiser.accept(case, Keep::Edges)?;
+    }
+    if !lead.recorded {
+        minimiser.conform(model)?;
     }
     let mut next = 0;
     while let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next) {
@@ -82,6 +87,10 @@ fn outcome(effects: &Effects) -> (&[Value], Vec<(&str, &[Value])>, Vec<&Value>) 
     (&effects.results, effects.calls.iter().map(|call| (&*call.method, &*call.args)).collect(), changed)
 }
 
+fn call_trace(run: &Observation) -> &[api::Step] {
+    run.trace.get(run.call_start..).unwrap_or_default()
+}
+
 fn without<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     let sizes =
         std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
@@ -97,14 +106,13 @@ impl Minimiser<'_, '_, '_> {
         if case == self.case || self.work >= MOST_WORK {
             return Ok(false);
         }
+        // A traced run is cut off much sooner, should the change make the code crawl.
+        let traced = self.bench.run_one(&case, Depth::Trace)?;
+        self.work += RUN_COST + traced.work + if traced.end.is_hazard() { MOST_WORK / 3 } else { 0 };
+        if !(self.is_wanted)(&traced) {
+            return Ok(false);
+        }
         let run = self.bench.run_one(&case, Depth::Full)?;
-        self.work += RUN_COST
-            + run.work
-            + if run.effects.is_none() && !matches!(run.end, api::End::SetupFailed(_)) {
-                MOST_WORK / 3
-            } else {
-                0
-            };
         let (Some(old), Some(new)) = (&self.run.effects, &run.effects) else { return Ok(false) };
         // A case that succeeded should not turn into one that fails.
         let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
@@ -113,11 +121,29 @@ impl Minimiser<'_, '_, '_> {
             && (run.end == api::End::Returned || self.run.end != api::End::Returned)
             && (fails(old) || !fails(new))
             && (keep == Keep::Edges && !self.recorded
-                || run.end == self.run.end && outcome(old) == outcome(new));
+                || run.end == self.run.end
+                    && outcome(old) == outcome(new)
+                    && (keep == Keep::Edges || call_trace(&run) == call_trace(&self.run)));
         if is_kept {
             (self.case, self.run) = (case, run);
         }
         Ok(is_kept)
+    }
+
+    /// Takes the model's value wherever that is no harder to read, so that tests differ only where it matters.
+    fn conform(&mut self, model: &Case) -> Result<()> {
+        let scope = self.factory.scope;
+        for slot in scope.slots(model).into_iter().filter(|slot| slot.place.parts.len() <= 3) {
+            let has_place =
+                scope.slots(&self.case).iter().any(|own| own.place == slot.place && own.ty == slot.ty);
+            let mut case = self.case.clone();
+            case.set(&slot.place, model.at(&slot.place).clone());
+            let is_no_worse = cost(scope, &case) <= cost(scope, &self.case) + 1;
+            if has_place && is_no_worse && *model.at(&slot.place) != Value::Zero {
+                self.accept(case, Keep::Edges)?;
+            }
+        }
+        Ok(())
     }
 
     fn first_accepted(&mut self, place: &Place, options: Vec<(Value, Keep)>) -> Result<bool> {

@@ -16,6 +16,8 @@ use crate::explore::{Candidate, Explorer, Lead, Standing, standings};
 
 /// How often edges whose best case fell through get to try their next.
 const MOST_PASSES: usize = 6;
+/// An edge is given up after this many of its cases have fallen through.
+const MOST_FAILURES: u32 = 4;
 
 pub struct Chosen {
     pub test: Test,
@@ -32,6 +34,8 @@ struct Pick {
 #[derive(Default)]
 pub struct Selection {
     pub chosen: Vec<Chosen>,
+    /// How many of each edge's cases have fallen through.
+    failures: BTreeMap<Edge, u32>,
 }
 
 impl Selection {
@@ -60,40 +64,61 @@ impl Selection {
                     explorer.banned.insert(pick.candidate.lead.case.clone());
                 }
                 self.chosen.extend(confirmed.filter(|_| lost.len() < pick.purpose.len()));
-                struck.extend(lost);
+                for edge in lost {
+                    let failures = self.failures.entry(edge).or_default();
+                    *failures += 1;
+                    if *failures < MOST_FAILURES {
+                        struck.insert(edge);
+                    } else {
+                        explorer.abandoned.insert(edge);
+                    }
+                }
             }
         }
         self.prune(explorer);
-        struck.retain(|edge| explorer.archive.of(*edge).is_empty());
+        struck.retain(|edge| explorer.archive.of(*edge).is_empty() && !explorer.abandoned.contains(edge));
         Ok(struck)
     }
 
-    pub fn standing(&self, edge: Edge) -> Option<Standing> {
-        self.chosen.iter().filter_map(|chosen| chosen.edges.get(&edge).copied()).min()
+    /// For each edge that a test takes, the most natural way in which one does.
+    pub fn standings(&self) -> BTreeMap<Edge, Standing> {
+        let mut best = BTreeMap::new();
+        for (edge, standing) in self.chosen.iter().flat_map(|chosen| &chosen.edges) {
+            best.entry(*edge)
+                .and_modify(|known: &mut Standing| *known = *standing.min(known))
+                .or_insert(*standing);
+        }
+        best
     }
 
     /// Forgets a test that the stock tools turned down.
     pub fn reject(explorer: &mut Explorer, chosen: &Chosen, reason: &str) {
         explorer.archive.strike(&chosen.origin, chosen.origin.edges.keys().copied());
-        explorer
-            .obstacles
-            .extend(chosen.test.purpose.iter().map(|edge| (*edge, Reason::Rejected(reason.to_owned()))));
+        let varies = chosen
+            .test
+            .expected
+            .effects
+            .iter()
+            .flat_map(|effects| &effects.results)
+            .any(|result| *result == api::Value::Unknown);
+        let reason = if varies { Reason::Nondeterministic } else { Reason::Rejected(reason.to_owned()) };
+        explorer.obstacles.extend(chosen.test.purpose.iter().map(|edge| (*edge, reason.clone())));
     }
 
     /// The best case of each goal that no test meets as naturally, with the edges that it is taken for.
     fn pick(&self, explorer: &Explorer) -> Vec<Pick> {
-        let archive = &explorer.archive;
-        let best_edge =
-            |goal: &Vec<Edge>| goal.iter().filter_map(|edge| Some((archive.best(*edge)?, *edge))).min();
+        let (archive, standings) = (&explorer.archive, self.standings());
+        let used: BTreeSet<*const Candidate> =
+            self.chosen.iter().map(|chosen| Arc::as_ptr(&chosen.origin)).collect();
+        let best_edge = |goal: &Vec<Edge>| {
+            let hopeful = goal.iter().filter(|edge| !explorer.abandoned.contains(edge));
+            hopeful.filter_map(|edge| Some((archive.best(*edge)?, *edge))).min()
+        };
         let is_unmet = |goal: &&Vec<Edge>| {
-            let met = goal.iter().filter_map(|edge| self.standing(*edge)).min();
-            let is_tried = |edge| {
-                self.chosen
-                    .iter()
-                    .any(|chosen| Arc::ptr_eq(&chosen.origin, &archive.of(edge)[0]) && met.is_some())
-            };
+            let met = goal.iter().filter_map(|edge| standings.get(edge)).min();
+            let is_used = |edge| used.contains(&Arc::as_ptr(&archive.of(edge)[0]));
             best_edge(goal)
-                .is_some_and(|((best, _), edge)| met.is_none_or(|met| best < met) && !is_tried(edge))
+                .is_some_and(|((best, _), edge)| met.is_none_or(|met| best < *met && !is_used(edge)))
         };
         let mut unmet: BTreeMap<Edge, Standing> = explorer
             .goals
@@ -110,7 +135,9 @@ impl Selection {
                 |(edge, standing): &(&Edge, &Standing)| unmet.get(edge).is_some_and(|best| *standing <= best);
             let purpose: BTreeSet<Edge> =
                 candidate.edges.iter().filter(is_served).map(|(edge, _)| *edge).collect();
-            unmet.retain(|edge, _| !purpose.contains(edge));
+            purpose.iter().for_each(|edge| {
+                unmet.remove(edge);
+            });
             picks.push(Pick { candidate, purpose });
         }
         picks
@@ -142,7 +169,12 @@ impl Selection {
             }
         }
         for (index, chosen) in self.chosen.iter_mut().enumerate() {
-            let is_kept = takers.values().flatten().any(|(_, other)| *other == index);
+            let is_kept = chosen
+                .edges
+                .keys()
+                .filter_map(|edge| takers.get(edge))
+                .flatten()
+                .any(|(_, other)| *other == index);
             let is_needed = |edge: &Edge| {
                 is_kept
                     && chosen
@@ -193,6 +225,7 @@ fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
 fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>> {
     let (workshop, lead) = (explorer.workshop, &pick.candidate.lead);
     let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(None) };
+    let model = factory.case(lead.case.callable);
     workshop.with_bench(|bench| {
         let wanted = |purpose: BTreeSet<Edge>| {
             move |run: &Observation| {
@@ -209,13 +242,19 @@ fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>>
             let edges: BTreeSet<Edge> = run.edges().collect();
             purpose.retain(|edge| edges.contains(edge));
         }
+        if purpose.is_empty() {
+            return Ok(None);
+        }
         let is_wanted = wanted(purpose);
         let Some(case) = isolate(bench, &mut factory, &lead.case, &is_wanted)? else { return Ok(None) };
-        let case = minimise::minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &is_wanted)?;
+        let case =
+            minimise::minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
         let mut agreement = Agreement::new(bench.run_one(&case, Depth::Full)?);
         let repeats = stabilise::repeats(workshop.scope.program, &agreement.expected);
-        if agreement.holds {
-            bench.run(&vec![case.clone(); repeats], Depth::Full)?.iter().for_each(|run| agreement.add(run));
+        for batch in vec![case.clone(); repeats].chunks(8) {
+            if agreement.holds && pick.purpose.iter().any(|edge| agreement.edges.contains(edge)) {
+                bench.run(batch, Depth::Full)?.iter().for_each(|run| agreement.add(run));
+            }
         }
         Ok(Some((case, agreement)))
     })

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use api::{Callable, Part, Place, Value};
-use ir::{Call, Callee, Effect, FunctionId, Intrinsic, Kind, LocalId, TypeId};
+use api::{Callable, Form, Part, Place, Value};
+use ir::{Call, Callee, Effect, FunctionId, Intrinsic, Kind, LocalId, Signature, TypeId};
 
-use super::Machine;
 use super::control::{Flow, Frame, Halt};
 use super::value::{Cause, Held, Known, LOST, Target, TypeArgs, Val};
+use super::{DecisionKind, Machine};
 
 /// Later calls of a fake's method repeat the last of these answers.
 const MOST_ANSWERS: usize = 6;
@@ -85,18 +85,39 @@ impl<'a> Machine<'a> {
         callable: &'a Callable,
         mut args: Vec<Val<'a>>,
     ) -> Flow<'a, Vec<Val<'a>>> {
-        let results = match callable.function {
-            _ if callable.is_method => {
+        let types = &self.program().types;
+        let key = callable.function.map(|function| &*self.program()[function].key);
+        let methods = callable
+            .params
+            .iter()
+            .take(usize::from(callable.is_method))
+            .flat_map(|receiver| &types[receiver.ty].methods);
+        let method = methods.into_iter().find(|method| {
+            method.name == callable.name || key.is_some() && method.function.as_deref() == key
+        });
+        let results = match (method, callable.function) {
+            _ if callable.form == Form::Constructor => Ok(vec![self.construct(callable, args)?]),
+            (Some(method), _) => {
                 let receiver = args.remove(0);
-                self.dispatch(receiver, callable.params[0].ty, &callable.name, args)?
+                self.dispatch(receiver, callable.params[0].ty, &method.name, args)?
             }
-            Some(function) => {
+            (_, Some(function)) => {
                 let type_args = self.instantiate(function, &callable.type_args);
                 self.enter(function, args, &[], type_args)?
             }
-            None => self.external(Cause::Call(&callable.name), Effect::Any, &args),
+            _ => self.external(Cause::Call(&callable.name), Effect::Any, &args),
         };
         Ok(results.unwrap_or_else(|cause| vec![Val::Unknown(cause); callable.results.len()]))
+    }
+
+    fn construct(&mut self, callable: &'a Callable, mut args: Vec<Val<'a>>) -> Flow<'a, Val<'a>> {
+        let Some(function) = callable.function else {
+            return Ok(self.reference(Target::Unknown(Cause::Call(&callable.name))));
+        };
+        let object = self.instance(callable.results[0]).unwrap_or_else(Val::Unknown);
+        args.insert(0, object.clone());
+        drop(self.enter(function, args, &[], TypeArgs::default())?);
+        Ok(object)
     }
 
     fn enter(
@@ -126,13 +147,25 @@ impl<'a> Machine<'a> {
 
     fn dispatch(&mut self, receiver: Val<'a>, ty: TypeId, name: &'a str, args: Vec<Val<'a>>) -> Outcome<'a> {
         if *self.kind(ty) != Kind::Interface {
-            return self.call_method(receiver, ty, name, args);
+            let is_abstract =
+                self.program().types.method(ty, name).is_some_and(|method| method.function.is_none());
+            return match &receiver {
+                Val::Reference { to: Target::Fake(place, ty), .. } if is_abstract => {
+                    self.answer(place, *ty, name)
+                }
+                _ => self.call_method(receiver, ty, name, args),
+            };
         }
         let Val::Interface(interface) = &receiver else {
             return Ok(self.external(receiver.cause(), Effect::Any, &args));
         };
         match &*interface.held {
             Held::Nothing => Err(self.fail()),
+            Held::Typed(_, Val::Reference { to: Target::Closure(closure), .. })
+                if self.program().types.nominal =>
+            {
+                self.enter(closure.function, args, &closure.captures, closure.type_args.clone())
+            }
             Held::Typed(held, value) => {
                 self.pin(interface.tag);
                 self.call_method(value.clone(), *held, name, args)
@@ -153,7 +186,8 @@ impl<'a> Machine<'a> {
     ) -> Outcome<'a> {
         let types = &self.program().types;
         let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { Some(*pointee) } else { None };
-        let Some(method) = types.method(ty, name) else { return Ok(Err(LOST)) };
+        ty = self.class_of(&receiver, ty);
+        let Some(method) = types.method(ty, name) else { return Ok(Err(Cause::Call(name))) };
         for step in &method.via {
             let Some(field) = types.fields(pointee(ty).unwrap_or(ty)).get(*step as usize) else {
                 return Ok(Err(LOST));
@@ -179,7 +213,14 @@ impl<'a> Machine<'a> {
         };
         let function = &self.program()[id];
         let wants_value = function.params.first().is_some_and(|first| pointee(function[*first].ty).is_none());
-        args.insert(0, if wants_value && pointee(ty).is_some() { self.deref(&receiver) } else { receiver });
+        args.insert(
+            0,
+            match wants_value && pointee(ty).is_some() {
+                true if types.nominal => self.boxed(ty, receiver),
+                true => self.deref(&receiver),
+                false => receiver,
+            },
+        );
         let arguments =
             types[pointee(ty).unwrap_or(ty)].name.as_ref().map_or(&[][..], |name| &name.arguments);
         let type_args = self.instantiate(id, arguments);
@@ -197,14 +238,15 @@ impl<'a> Machine<'a> {
             return Ok(Err(LOST));
         };
         let scripted = fake.answers.get(method).map_or(0, Vec::len);
-        if signature.results.is_empty() || occurrence >= MOST_ANSWERS.max(scripted) {
-            return Ok(Ok(last));
+        let answer_types: Vec<TypeId> = signature.answer().collect();
+        if answer_types.is_empty() || occurrence >= MOST_ANSWERS.max(scripted) {
+            return self.give(last, signature);
         }
         let answers = fake.answers.entry(method.to_owned()).or_default();
-        let repeated = answers.last().cloned().unwrap_or_else(|| vec![Value::Zero; signature.results.len()]);
+        let repeated = answers.last().cloned().unwrap_or_else(|| vec![Value::Zero; answer_types.len()]);
         answers.resize(scripted.max(occurrence + 1), repeated);
         let written = answers[occurrence].clone();
-        let name = if method.is_empty() { "call" } else { method };
+        let name = method.split('(').find(|name| !name.is_empty()).unwrap_or("call");
         // A run builds its answers beforehand, so their probes are not here in the trace.
         let muted = self.muted;
         let build = |(result, (value, ty)): (usize, (&Value, &TypeId))| {
@@ -214,10 +256,26 @@ impl<'a> Machine<'a> {
             self.build(value, *ty, name, Some(place.child(part)))
         };
         let values: Flow<'a, Vec<Val<'a>>> =
-            written.iter().zip(&signature.results).enumerate().map(build).collect();
+            written.iter().zip(&answer_types).enumerate().map(build).collect();
         self.muted = muted;
         let values = values?;
         self.answers.insert(key, (occurrence + 1, values.clone()));
-        Ok(Ok(values))
+        self.give(values, signature)
+    }
+
+    /// Returns an answer's results, or throws its last value.
+    fn give(&mut self, mut answer: Vec<Val<'a>>, signature: &Signature) -> Outcome<'a> {
+        let thrown = answer.drain(signature.results.len().min(answer.len())..).next();
+        if let Some(thrown) = thrown
+            && let Ok(returns) = self.is_nil(&thrown)
+        {
+            let taken = self.holds(returns);
+            self.decide(returns, DecisionKind::Branch { taken, other: None });
+            if !taken {
+                self.panic = Some(thrown);
+                return Err(Halt::Panic);
+            }
+        }
+        Ok(Ok(answer))
     }
 }

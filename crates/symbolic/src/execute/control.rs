@@ -1,9 +1,12 @@
 //! Frames, branches and panics, kept in step with the native trace.
 
 use std::mem;
+use std::ops::ControlFlow;
 
 use api::{Operands, Step};
-use ir::{Block, BlockId, Edge, Function, FunctionId, Instruction, Op, Operand, SiteId, Terminator};
+use ir::{
+    Block, BlockId, Edge, Function, FunctionId, Instruction, Op, Operand, SiteId, SiteKind, Terminator,
+};
 
 use super::calls::Bound;
 use super::value::{Cause, Known, LOST, TypeArgs, Val};
@@ -76,51 +79,109 @@ impl<'a> Machine<'a> {
     fn run_blocks(&mut self, frame: &mut Frame<'a>, mut next: BlockId) -> Flow<'a, Vec<Val<'a>>> {
         loop {
             let block = &frame.function[next];
-            self.out.steps += block.instructions.len() as u32 + 1;
-            if self.out.steps > MOST_STEPS {
-                return Err(Halt::End);
-            }
-            for instruction in &block.instructions {
-                self.here = (frame.id, instruction.span);
-                self.step(frame, instruction)?;
-            }
-            self.here = (frame.id, block.span);
-            next = match &block.terminator {
-                Terminator::Jump(next) => *next,
-                Terminator::Branch { condition, site, then, otherwise } => {
-                    let condition = self.operand(frame, condition).term();
-                    let taken = match site {
-                        Some(site) => self.probed_branch(frame, block, *site, condition)?,
-                        None => self.hidden_branch(frame, condition, *then, *otherwise)?,
-                    };
-                    if taken { *then } else { *otherwise }
-                }
-                Terminator::Return(results) => {
-                    return Ok(results.iter().map(|result| self.operand(frame, result)).collect());
-                }
-                Terminator::Panic(value) => {
-                    self.panic = Some(self.operand(frame, value));
-                    return Err(Halt::Panic);
-                }
-                Terminator::Stop => return Err(Halt::End),
+            next = match (self.run_block(frame, block), block.handler) {
+                (Ok(ControlFlow::Continue(next)), _) | (Err(Halt::Panic), Some(next)) => next,
+                (Ok(ControlFlow::Break(results)), _) => return Ok(results),
+                (Err(halt), _) => return Err(halt),
             };
         }
     }
 
-    fn step(&mut self, frame: &mut Frame<'a>, instruction: &'a Instruction) -> Flow<'a, ()> {
+    fn run_block(
+        &mut self,
+        frame: &mut Frame<'a>,
+        block: &'a Block,
+    ) -> Flow<'a, ControlFlow<Vec<Val<'a>>, BlockId>> {
+        self.out.steps += block.instructions.len() as u32 + 1;
+        if self.out.steps > MOST_STEPS {
+            return Err(Halt::End);
+        }
+        for instruction in &block.instructions {
+            self.here = (frame.id, instruction.span);
+            if let (Err(cause), Some(handler)) = (self.step(frame, instruction)?, block.handler)
+                && self.is_caught_next(frame, handler)
+            {
+                self.panic = Some(self.something(cause));
+                return Err(Halt::Panic);
+            }
+        }
+        self.here = (frame.id, block.span);
+        Ok(ControlFlow::Continue(match &block.terminator {
+            Terminator::Jump(next) => *next,
+            Terminator::Branch { condition, site, then, otherwise } => {
+                let condition = self.operand(frame, condition).term();
+                let taken = match site {
+                    Some(site) => self.probed_branch(frame, block, *site, condition)?,
+                    None => self.hidden_branch(frame, condition, *then, *otherwise)?,
+                };
+                if taken { *then } else { *otherwise }
+            }
+            Terminator::Return(results) => {
+                return Ok(ControlFlow::Break(
+                    results.iter().map(|result| self.operand(frame, result)).collect(),
+                ));
+            }
+            Terminator::Panic(value) => {
+                self.panic = Some(self.operand(frame, value));
+                return Err(Halt::Panic);
+            }
+            Terminator::Stop => return Err(Halt::End),
+        }))
+    }
+
+    /// The frame's next step in the trace.
+    fn upcoming(&self, frame: &Frame<'a>) -> Option<Edge> {
+        let mut rest = self.guide.filter(|_| !self.muted)?.iter().skip(self.cursor).map(|step| step.edge);
+        rest.find(|edge| self.program()[edge.site()].function == frame.id)
+    }
+
+    /// Whether the trace goes on in a clause that catches, which tells that something unknown has thrown.
+    fn is_caught_next(&self, frame: &Frame<'a>, handler: BlockId) -> bool {
+        let Some(site) =
+            self.upcoming(frame).map(Edge::site).filter(|site| self.program()[*site].kind == SiteKind::Arm)
+        else {
+            return false;
+        };
+        let (mut pending, mut seen) = (vec![handler], Vec::new());
+        while let Some(block) = pending.pop().filter(|_| seen.len() < 64) {
+            seen.push(block);
+            let block = &frame.function[block];
+            match (
+                block
+                    .instructions
+                    .iter()
+                    .find_map(|it| if let Op::Mark(mark) = it.op { Some(mark) } else { None }),
+                &block.terminator,
+            ) {
+                (Some(mark), _) if mark == site => return true,
+                (Some(_), _) | (_, Terminator::Branch { site: Some(_), .. }) => {}
+                (None, Terminator::Panic(_)) => pending.extend(block.handler),
+                (None, other) => {
+                    pending.extend(other.successors().into_iter().filter(|next| !seen.contains(next)))
+                }
+            }
+        }
+        false
+    }
+
+    /// The inner error says that the instruction's outcome is unknown.
+    fn step(&mut self, frame: &mut Frame<'a>, instruction: &'a Instruction) -> Flow<'a, Known<'a, ()>> {
         let results = match &instruction.op {
-            Op::Statement => return Ok(()),
+            Op::Statement => return Ok(Ok(())),
             Op::Mark(site) => {
                 if self.meet(*site)?.is_none() && !self.muted {
                     self.predicted.push(Edge::new(*site, true));
                 }
-                return Ok(());
+                return Ok(Ok(()));
             }
             Op::Check(condition, fault) => {
-                let Ok(condition) = self.operand(frame, condition).term() else { return Ok(()) };
+                let condition = match self.operand(frame, condition).term() {
+                    Ok(condition) => condition,
+                    Err(cause) => return Ok(Err(cause)),
+                };
                 let passed = self.holds(condition);
                 self.decide(condition, DecisionKind::Check { fault: *fault, passed });
-                return if passed { Ok(()) } else { Err(self.fail()) };
+                return if passed { Ok(Ok(())) } else { Err(self.fail()) };
             }
             Op::Call(call) => {
                 let call = self.bind(frame, call, &instruction.targets);
@@ -129,17 +190,18 @@ impl<'a> Machine<'a> {
             Op::Defer(call) => {
                 let call = self.bind(frame, call, &[]);
                 frame.deferred.push(call);
-                return Ok(());
+                return Ok(Ok(()));
             }
             Op::RunDefers => {
                 while let Some(call) = frame.deferred.pop() {
                     drop(self.perform(call)?);
                 }
-                return Ok(());
+                return Ok(Ok(()));
             }
             Op::Recover => Ok(vec![self.panic.take().unwrap_or_else(|| self.nil_interface())]),
             _ => self.operate(frame, instruction),
         };
+        let outcome = results.as_ref().map(drop).map_err(|cause| *cause);
         let (mut values, cause) = match results {
             Ok(values) => (values.into_iter(), LOST),
             Err(cause) => (Vec::new().into_iter(), cause),
@@ -147,7 +209,7 @@ impl<'a> Machine<'a> {
         for target in &instruction.targets {
             frame.locals[target.index()] = values.next().unwrap_or(Val::Unknown(cause));
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// Starts a panic of the runtime's.
@@ -224,12 +286,12 @@ impl<'a> Machine<'a> {
         otherwise: BlockId,
     ) -> Flow<'a, bool> {
         let mark = |block| frame.function.leading_mark(block).map(|site| Edge::new(site, true));
+        let throws = |block: BlockId| matches!(frame.function[block].terminator, Terminator::Panic(_));
         let taken = match (condition, mark(then), self.guide.filter(|_| !self.muted)) {
             (Ok(condition), ..) => self.holds(condition),
-            (Err(_), Some(first), Some(guide)) => {
-                let mut rest = guide.iter().skip(self.cursor).map(|step| step.edge);
-                rest.find(|edge| self.program()[edge.site()].function == frame.id).ok_or(Halt::End)? == first
-            }
+            (Err(_), Some(first), Some(_)) => self.upcoming(frame) == Some(first),
+            // A model's own check, whose failure would have thrown.
+            (Err(_), None, Some(_)) if throws(then) != throws(otherwise) => throws(otherwise),
             (Err(cause), ..) => return Err(Halt::Lost(cause)),
         };
         let other = mark(if taken { otherwise } else { then });

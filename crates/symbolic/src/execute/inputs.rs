@@ -155,8 +155,11 @@ impl<'a> Machine<'a> {
             let part = |arg| place.as_ref().map(|place| place.child(Part::CallArg { call, arg }));
             let mut args = self.build_args(invocation, 1, part)?;
             let wanted = method.params[0].ty;
-            let loads =
-                if wanted == ty { 1 } else { 2 * usize::from(*self.kind(ty) == Kind::Pointer(wanted)) };
+            let loads = if wanted == ty || self.program().types.nominal {
+                1
+            } else {
+                2 * usize::from(*self.kind(ty) == Kind::Pointer(wanted))
+            };
             args.insert(0, (0..loads).fold(variable.clone(), |pointer, _| self.deref(&pointer)));
             self.invoke(method, args)?;
         }
@@ -243,7 +246,12 @@ impl<'a> Machine<'a> {
                 self.make_map(entries, place.map(|place| (place, ty, name)))
             }
             (Kind::Pointer(inner), Value::Pointer(value)) => {
-                let value = self.build(value, *inner, name, child(Part::Inner))?;
+                let mut value = self.build(value, *inner, name, child(Part::Inner))?;
+                if types[ty].role.is_some()
+                    && let Val::Slice(slice) = &mut value
+                {
+                    slice.nil = self.terms().bool(false);
+                }
                 self.pointer_to(value)
             }
             (Kind::Channel { element, .. }, Value::Channel { closed, .. }) => {
@@ -251,7 +259,7 @@ impl<'a> Machine<'a> {
                 self.channels.push(ChannelObject { items, closed, lost: None });
                 self.reference(Target::Channel(self.channels.len() - 1))
             }
-            (Kind::Function(_), Value::Fake(_)) => match place {
+            (Kind::Function(_) | Kind::Pointer(_), Value::Fake(_)) => match place {
                 Some(place) => self.reference(Target::Fake(Rc::new(place), ty)),
                 None => self.reference(Target::Unknown(LOST)),
             },

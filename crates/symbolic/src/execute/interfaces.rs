@@ -46,7 +46,17 @@ impl<'a> Machine<'a> {
         if *self.kind(ty) == Kind::Interface {
             return value;
         }
-        self.tagged(FIRST_TYPE + i64::from(ty.0), Held::Typed(ty, value))
+        let ty = self.class_of(&value, ty);
+        let nil = self.program().types.nominal.then(|| self.is_nil(&value));
+        let boxed = self.tagged(FIRST_TYPE + i64::from(ty.0), Held::Typed(ty, value));
+        match nil {
+            Some(Ok(nil)) => {
+                let nothing = self.nil_interface();
+                self.select(nil, &nothing, &boxed)
+            }
+            Some(Err(cause)) if cause != LOST => Val::Unknown(cause),
+            _ => boxed,
+        }
     }
 
     pub(super) fn new_error(&mut self, message: Val<'a>, cause: Val<'a>) -> Val<'a> {
@@ -138,7 +148,14 @@ impl<'a> Machine<'a> {
         let input = &mut self.out.inputs[input];
         let alternative = match tag {
             FIRST_TYPE..FIRST_SENTINEL => Some(TypeId((tag - FIRST_TYPE) as u32))
-                .filter(|ty| scope.is_writable(*ty) && scope.program.types.implements(*ty, input.ty))
+                .filter(|ty| match scope.program.types.nominal {
+                    true => scope
+                        .catalog
+                        .recipes
+                        .get(&input.ty)
+                        .is_some_and(|recipe| recipe.implementations.contains(ty)),
+                    false => scope.is_writable(*ty) && scope.program.types.implements(*ty, input.ty),
+                })
                 .map(Alternative::Holding),
             FIRST_SENTINEL..FIRST_ERROR => Some(GlobalId((tag - FIRST_SENTINEL) as u32))
                 .filter(|global| scope.catalog.variables.contains_key(global))
@@ -163,7 +180,8 @@ impl<'a> Machine<'a> {
         if let Held::Unknown(cause) = &*interface.held {
             return Err(*cause);
         }
-        if *types.kind(ty) != Kind::Interface {
+        let is_subtype = matches!(&*interface.held, Held::Typed(held, _) if types.nominal && *held != ty && types.implements(*held, ty));
+        if *types.kind(ty) != Kind::Interface && !is_subtype {
             return Ok(self.has_tag(interface, FIRST_TYPE + i64::from(ty.0)));
         }
         let seed_fits = match &*interface.held {
@@ -189,7 +207,7 @@ impl<'a> Machine<'a> {
         let fits = self.type_is(interface, ty)?;
         Ok(match &*interface.held {
             _ if !self.holds(fits) => self.zero(ty),
-            Held::Typed(held, value) if *held == ty => value.clone(),
+            Held::Typed(_, value) if *self.kind(ty) != Kind::Interface => value.clone(),
             _ => Val::Interface(interface.clone()),
         })
     }
@@ -201,7 +219,9 @@ impl<'a> Machine<'a> {
         match (&*a.held, &*b.held) {
             (Held::Nothing, _) | (_, Held::Nothing) => Ok(same_tag),
             (Held::Unknown(cause), _) | (_, Held::Unknown(cause)) => Err(*cause),
-            (Held::Typed(a_type, a), Held::Typed(b_type, b)) if a_type == b_type => {
+            (Held::Typed(a_type, a), Held::Typed(b_type, b))
+                if a_type == b_type || self.program().types.nominal =>
+            {
                 let same_value = self.equal(a, b)?;
                 Ok(self.terms().and(same_tag, same_value))
             }

@@ -78,14 +78,15 @@ impl<'a> Machine<'a> {
         Ok(terms.ite(first, a, b))
     }
 
-    /// The zero time stays itself whatever is added, and is further from any other than a duration can say.
+    /// The zero time is the earliest, and is further from any other than a duration can say.
     fn time(&mut self, intrinsic: Intrinsic, a: Term, b: Term) -> Term {
         let terms = self.terms();
         let a_is_zero = terms.equals_int(a, ZERO_TIME);
         match intrinsic {
             Intrinsic::TimeAdd => {
-                let sum = terms.add(a, b);
-                terms.ite(a_is_zero, a, sum)
+                let (sum, goes_back) = (terms.add(a, b), terms.with_int(BinaryOp::Lt, b, 0));
+                let stays = terms.and(a_is_zero, goes_back);
+                terms.ite(stays, a, sum)
             }
             Intrinsic::TimeSub => {
                 let (b_is_zero, difference) =

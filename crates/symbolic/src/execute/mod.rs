@@ -12,6 +12,7 @@ mod intrinsics;
 mod lists;
 mod maps;
 mod memory;
+mod objects;
 mod operations;
 mod text;
 mod value;
@@ -19,7 +20,7 @@ mod value;
 use api::{Case, Observation, Place, Scope, Step};
 use control::Halt;
 pub use inputs::{Alternative, Input, InputKind};
-use ir::{Edge, Fault, FunctionId, GlobalId, PackageId, Program, Span};
+use ir::{Edge, Fault, FunctionId, GlobalId, PackageId, Program, Span, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use value::Cause;
 use value::{TypeArgs, Val};
@@ -102,6 +103,8 @@ struct Machine<'a> {
     type_args: TypeArgs,
     panic: Option<Val<'a>>,
     cells: Vec<Val<'a>>,
+    /// The pointer type that each object was allocated as.
+    classes: FxHashMap<usize, TypeId>,
     maps: Vec<maps::MapObject<'a>>,
     channels: Vec<intrinsics::ChannelObject<'a>>,
     globals: FxHashMap<GlobalId, globals::GlobalCell>,
@@ -169,6 +172,7 @@ impl<'a> Machine<'a> {
             panic: None,
             // The first cell backs every nil slice.
             cells: vec![Val::record(Vec::new())],
+            classes: FxHashMap::default(),
             maps: Vec::new(),
             channels: Vec::new(),
             globals: FxHashMap::default(),

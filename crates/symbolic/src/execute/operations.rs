@@ -40,10 +40,7 @@ impl<'a> Machine<'a> {
             (Op::Select(..), [condition, a, b]) => self.select(condition.term()?, a, b),
             (Op::Convert(_), [value]) => self.convert(value, from, to)?,
             (Op::IsNil(_), [value]) => Val::Scalar(self.is_nil(value)?),
-            (Op::Alloc, []) => {
-                let zero = self.zero(self.program().types.element(to).ok_or(LOST)?);
-                self.pointer_to(zero)
-            }
+            (Op::Alloc, []) => self.instance(to)?,
             (Op::GlobalAddress(global), []) => {
                 let cell = self.global(*global);
                 self.reference(Target::Cell(Address::of(cell)))
@@ -81,6 +78,9 @@ impl<'a> Machine<'a> {
             (Op::Receive(_), [channel]) => return self.receive(channel, to),
             (Op::Ready(_), [channel]) => Val::Scalar(self.ready(channel)?),
             (Op::Box(_), [value]) => self.boxed(from, value.clone()),
+            (Op::TypeIs(_, ty), [value]) if self.program().types.nominal => {
+                Val::Scalar(self.instance_of(value, from, *ty)?)
+            }
             (Op::TypeIs(_, ty), [value]) => Val::Scalar(self.type_is(value.interface()?, self.resolve(*ty))?),
             (Op::Unbox(_), [value]) => self.unbox(value.interface()?, to)?,
             (Op::Closure(function, _, type_args), _) => {

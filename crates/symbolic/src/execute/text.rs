@@ -87,6 +87,14 @@ impl<'a> Machine<'a> {
                 let (character, width) = self.decode(text);
                 return Ok(vec![Val::Scalar(character), Val::Scalar(width)]);
             }
+            (Intrinsic::UnitAt, &[text, position]) => {
+                let byte = self.out.terms.at(self.ascii(text)?, position);
+                self.terms().convert(byte, false, Sort::Bits(16))
+            }
+            (Intrinsic::Narrow, &[number]) => {
+                let (sort, _) = sort_of(self.kind(*call.result_types.first().ok_or(LOST)?)).ok_or(LOST)?;
+                self.terms().convert(number, true, sort)
+            }
             (Intrinsic::CharCount, &[text]) => self.char_count(text),
             (Intrinsic::CharIs(class), &[character]) => self.terms().char_is(character, class),
             (Intrinsic::ParseInt, &[text, base, bits]) => {

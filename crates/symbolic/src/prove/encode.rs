@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::loops::Loops;
 use super::memory::{Home, Memory};
-use crate::term::{Term, Terms};
+use crate::term::{Datum, Sort, Term, Terms};
 
 /// Calls are followed this deep, into functions this small, until this many instructions have been encoded.
 const MOST_DEPTH: u32 = 2;
@@ -23,6 +23,8 @@ pub struct Encoder<'p> {
     pub texts: FxHashMap<&'p [u8], Term>,
     pub spellings: FxHashMap<Term, &'p [u8]>,
     pub homes: FxHashMap<Term, Home>,
+    /// The classes that objects have been tested for.
+    pub classes: Vec<ir::TypeId>,
     depth: u32,
     inlined: usize,
 }
@@ -35,6 +37,8 @@ pub struct State<'p> {
     /// `None` is any value.
     pub locals: Vec<Option<Term>>,
     pub memory: Memory<'p>,
+    /// That the block at hand does not throw.
+    completes: Term,
 }
 
 impl<'p> Encoder<'p> {
@@ -46,6 +50,7 @@ impl<'p> Encoder<'p> {
             texts: FxHashMap::default(),
             spellings: FxHashMap::default(),
             homes: FxHashMap::default(),
+            classes: Vec::new(),
             depth: 0,
             inlined: 0,
         }
@@ -54,7 +59,7 @@ impl<'p> Encoder<'p> {
     /// Parameters get their values at once, so that all ways through the function share them.
     fn entry(&mut self, function: &'p Function) -> State<'p> {
         let (reached, locals) = (self.terms.bool(true), vec![None; function.locals.len()]);
-        let mut state = State { function, reached, locals, memory: Memory::default() };
+        let mut state = State { function, reached, locals, memory: Memory::default(), completes: reached };
         self.renew(&mut state, function.params.iter().chain(&function.captures));
         state
     }
@@ -71,6 +76,21 @@ impl<'p> Encoder<'p> {
             self.renew(state, assigned);
             state.memory.clear();
         }
+    }
+
+    /// The state after the block has thrown at any point of it. The given one goes on as if it does not.
+    fn throw(&mut self, state: &mut State<'p>, block: BlockId) -> State<'p> {
+        let mut thrown = State { memory: Memory::default(), ..state.clone() };
+        self.renew(
+            &mut thrown,
+            state.function[block].instructions.iter().flat_map(|instruction| &instruction.targets),
+        );
+        // Ways that meet again must exclude each other.
+        let throws = self.terms.variable(Datum::Bool(false), Sort::Bool);
+        let completes = self.terms.not(throws);
+        thrown.reached = self.terms.and(thrown.reached, throws);
+        state.completes = completes;
+        thrown
     }
 
     pub fn edge_conditions(&mut self, function: &'p Function) -> Option<BTreeMap<Edge, Term>> {
@@ -91,12 +111,18 @@ impl<'p> Encoder<'p> {
                 continue;
             };
             self.enter_loop(&mut state, loops, *block);
+            if let Some(handler) = function[*block].handler {
+                let thrown = self.throw(&mut state, *block);
+                arriving.entry(handler).or_default().push(thrown);
+            }
             for instruction in &function[*block].instructions {
                 if let Op::Mark(site) = instruction.op {
                     note(&mut self.terms, Edge::new(site, true), state.reached);
                 }
                 self.step(&mut state, instruction);
             }
+            let completes = std::mem::replace(&mut state.completes, self.terms.bool(true));
+            self.assume(&mut state, completes);
             match &function[*block].terminator {
                 Terminator::Jump(next) => arriving.entry(*next).or_default().push(state),
                 Terminator::Branch { condition, site, then, otherwise } => {
@@ -178,6 +204,10 @@ impl<'p> Encoder<'p> {
         for (at, block) in path.blocks.iter().enumerate() {
             self.enter_loop(&mut state, &loops, *block);
             let next = path.blocks.get(at + 1);
+            if next.is_some() && next == function[*block].handler.as_ref() {
+                state = self.throw(&mut state, *block);
+                continue;
+            }
             for (index, instruction) in function[*block].instructions.iter().enumerate() {
                 if let (
                     None,

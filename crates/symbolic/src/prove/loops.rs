@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{BlockId, Cfg, Function, LocalId};
+use ir::{BlockId, Function, LocalId};
+use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 
 pub struct Loops {
@@ -12,34 +13,43 @@ pub struct Loops {
     pub assigned: BTreeMap<BlockId, BTreeSet<LocalId>>,
 }
 
+fn successors(function: &Function, block: BlockId) -> impl Iterator<Item = BlockId> {
+    function[block].terminator.successors().into_iter().chain(function[block].handler)
+}
+
 impl Loops {
     /// `None` if a loop can be entered in the middle.
     pub fn new(function: &Function) -> Option<Self> {
         function.blocks.first()?;
-        let cfg = Cfg::new(function);
-        let finished = DfsPostOrder::new(cfg.graph(), Cfg::node(BlockId(0))).iter(cfg.graph());
-        let mut order: Vec<BlockId> = finished
-            .filter(|node| node.index() < function.blocks.len())
-            .map(|node| BlockId(node.index() as u32))
-            .collect();
+        let mut graph = DiGraph::<(), ()>::new();
+        function.block_ids().for_each(|_| {
+            graph.add_node(());
+        });
+        graph.extend_with_edges(
+            function
+                .block_ids()
+                .flat_map(|block| successors(function, block).map(move |next| (block.0, next.0))),
+        );
+        let finished = DfsPostOrder::new(&graph, NodeIndex::new(0)).iter(&graph);
+        let mut order: Vec<BlockId> = finished.map(|node| BlockId(node.index() as u32)).collect();
         order.reverse();
         let positions: BTreeMap<BlockId, usize> = order.iter().copied().zip(0..).collect();
         let mut assigned: BTreeMap<BlockId, BTreeSet<LocalId>> = BTreeMap::new();
         for latch in &order {
-            for head in function[*latch]
-                .terminator
-                .successors()
-                .into_iter()
-                .filter(|next| positions[next] <= positions[latch])
-            {
+            for head in successors(function, *latch).filter(|next| positions[next] <= positions[latch]) {
                 let (mut body, mut pending) = (BTreeSet::from([head]), vec![*latch]);
                 while let Some(block) = pending.pop() {
                     if body.insert(block) {
                         if block == BlockId(0) {
                             return None;
                         }
-                        pending
-                            .extend(cfg.predecessors(block).filter(|before| positions.contains_key(before)));
+                        let before =
+                            graph.neighbors_directed(NodeIndex::new(block.index()), petgraph::Incoming);
+                        pending.extend(
+                            before
+                                .map(|node| BlockId(node.index() as u32))
+                                .filter(|before| positions.contains_key(before)),
+                        );
                     }
                 }
                 let instructions = body.iter().flat_map(|block| &function[*block].instructions);

@@ -39,12 +39,16 @@ impl Location<'_> {
                 Kind::Struct(_) | Kind::Array(..) | Kind::Time | Kind::Parameter { .. } | Kind::Opaque
             )
         };
+        // One variable may be seen under a supertype or an erased type.
+        let is_reference =
+            |kind: &Kind| matches!(kind, Kind::Pointer(_) | Kind::Interface | Kind::Slice(_) | Kind::Map(..));
         if self.home == Home::Map || other.home == Home::Map {
             return self.home == other.home;
         }
         has_parts(self.kind)
             || has_parts(other.kind)
-            || std::mem::discriminant(self.kind) == std::mem::discriminant(other.kind)
+            || (std::mem::discriminant(self.kind) == std::mem::discriminant(other.kind)
+                || is_reference(self.kind) && is_reference(other.kind))
                 && (self.home == other.home || self.home == Home::Anywhere || other.home == Home::Anywhere)
     }
 }

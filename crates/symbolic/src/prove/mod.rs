@@ -4,9 +4,11 @@
 //! arbitrary effects, text has any length, and pointers may alias. It assumes no data race, and no memory
 //! reached under another type.
 
+mod calls;
 mod encode;
 mod loops;
 mod memory;
+mod objects;
 mod operations;
 mod text;
 
@@ -99,6 +101,7 @@ fn survivors(function: &Function, dead: &BTreeSet<Edge>) -> (BTreeSet<Edge>, BTr
         if !seen.insert(block) {
             continue;
         }
+        pending.extend(function[block].handler);
         for instruction in &function[block].instructions {
             match instruction.op {
                 Op::Mark(site) if dead.contains(&Edge::new(site, true)) => continue 'blocks,

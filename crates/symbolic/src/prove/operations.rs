@@ -1,7 +1,7 @@
 //! What each instruction is certain to give. Booleans and numbers are themselves. Any other value is a
 //! number that stands for it, with 0 for its type's zero, and uninterpreted functions tell its parts.
 
-use ir::{BinaryOp, Call, Callee, Const, Effect, Instruction, Intrinsic, Kind, LocalId, Op, Operand, TypeId};
+use ir::{BinaryOp, Const, Instruction, Kind, LocalId, Op, Operand, TypeId};
 
 use super::encode::{Encoder, State};
 use super::memory::{Home, Location};
@@ -16,7 +16,7 @@ impl<'p> Encoder<'p> {
         self.program.types.kind(ty)
     }
 
-    fn sort(&self, ty: TypeId) -> Sort {
+    pub fn sort(&self, ty: TypeId) -> Sort {
         sort_of(self.kind(ty)).filter(|_| is_number(self.kind(ty))).map_or(WORD, |(sort, _)| sort)
     }
 
@@ -60,7 +60,9 @@ impl<'p> Encoder<'p> {
         let types: Vec<TypeId> = operands.iter().map(|operand| state.function.type_of(operand)).collect();
         let targets: Vec<TypeId> =
             instruction.targets.iter().map(|target| state.function[*target].ty).collect();
+        let on_objects = self.object_step(state, &instruction.op, &values, &types, &targets);
         let results = match &instruction.op {
+            _ if on_objects.is_some() => vec![on_objects.flatten()],
             Op::Call(call) => self.call(state, call, &values, &types, &targets),
             Op::MapGet(..) => self.map_get(state, &values, &types, &targets),
             op => {
@@ -317,84 +319,5 @@ impl<'p> Encoder<'p> {
             Some(self.read(state, Location { address, home: Home::Map, kind: self.kind(*ty) }, *ty))
         };
         if has_plain_keys { targets.iter().enumerate().map(read).collect() } else { Vec::new() }
-    }
-
-    fn call(
-        &mut self,
-        state: &mut State<'p>,
-        call: &Call,
-        values: &[Term],
-        types: &[TypeId],
-        targets: &[TypeId],
-    ) -> Vec<Option<Term>> {
-        match &call.callee {
-            Callee::Function(callee, _) => self.inline(state, *callee, values).unwrap_or_else(|| {
-                state.memory.clear();
-                Vec::new()
-            }),
-            Callee::External(_, Effect::None) => Vec::new(),
-            Callee::Intrinsic(intrinsic, _) => {
-                if intrinsic.has_effects() {
-                    state.memory.clear();
-                }
-                vec![targets.first().and_then(|to| self.intrinsic(state, *intrinsic, values, types, *to))]
-            }
-            _ => {
-                state.memory.clear();
-                Vec::new()
-            }
-        }
-    }
-
-    /// Its first result.
-    fn intrinsic(
-        &mut self,
-        state: &mut State<'p>,
-        intrinsic: Intrinsic,
-        values: &[Term],
-        types: &[TypeId],
-        to: TypeId,
-    ) -> Option<Term> {
-        match (intrinsic, values, self.kind(*types.first()?)) {
-            (Intrinsic::Min | Intrinsic::Max, &[a, b], Kind::Int { signed, .. }) if types[0] == types[1] => {
-                let first = self.terms.binary(
-                    if intrinsic == Intrinsic::Min { BinaryOp::Lt } else { BinaryOp::Gt },
-                    *signed,
-                    a,
-                    b,
-                );
-                Some(self.terms.ite(first, a, b))
-            }
-            (Intrinsic::Abs, _, Kind::Float { .. }) => {
-                Some(self.terms.make(crate::term::Op::Abs, self.sort(types[0]), values))
-            }
-            (Intrinsic::NewError, ..) => {
-                let error = self.any(to);
-                Some(self.not_nil(state, error))
-            }
-            (Intrinsic::ErrorIs | Intrinsic::ErrorAs, &[error, target], _) => {
-                let (found, present, wants_nil) = (
-                    self.any(to),
-                    self.terms.with_int(BinaryOp::Ne, error, 0),
-                    self.terms.equals_int(target, 0),
-                );
-                let possible = self.terms.or(present, wants_nil);
-                Some(self.terms.and(found, possible))
-            }
-            (
-                Intrinsic::TimeCompare
-                | Intrinsic::TimeIsZero
-                | Intrinsic::TimeSub
-                | Intrinsic::TimeAdd
-                | Intrinsic::CharIs(_),
-                ..,
-            ) => Some(self.apply(&format!("{intrinsic:?}"), self.sort(to), values)),
-            (_, _, Kind::Text)
-                if types.iter().all(|ty| matches!(self.kind(*ty), Kind::Text | Kind::Int { .. })) =>
-            {
-                self.text_intrinsic(state, intrinsic, values, to)
-            }
-            _ => None,
-        }
     }
 }

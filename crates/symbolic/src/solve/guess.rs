@@ -140,7 +140,7 @@ fn likely_text<'t>(seed: &[u8], others: impl Iterator<Item = (&'t Datum, Sort)>)
                 [head, part, tail].concat(),
                 [seed, part].concat(),
             ]);
-        } else if sort == crate::term::WORD && size < 2000 {
+        } else if matches!(sort, Sort::Bits(32..)) && size < 2000 {
             let padded = |length| seed.iter().copied().chain(std::iter::repeat(b'a')).take(length).collect();
             texts.extend([size, size + 1, size.saturating_sub(1)].map(padded));
         }

@@ -173,6 +173,10 @@ impl<'a> Solver<'a> {
                 options
                     .extend([terms.within(variable, 0, LATEST_TIME), terms.equals_int(variable, ZERO_TIME)]);
             }
+            InputKind::Scalar if scope.program.types[input.ty].role == Some(ir::Role::Enumerated) => {
+                let count = scope.program.constants.iter().filter(|constant| constant.ty == input.ty).count();
+                options.push(terms.within(variable, 0, (count as i64 - 1).max(0)));
+            }
             _ => return None,
         }
         Some(terms.any(options))

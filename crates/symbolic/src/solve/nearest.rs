@@ -1,6 +1,6 @@
 //! Asks Z3, assuming every input unchanged and giving up one assumption for each conflict.
 
-use ir::{BinaryOp, Kind};
+use ir::{BinaryOp, Kind, Role, Type};
 
 use super::guess::Model;
 use super::{Effort, Flip, Problem};
@@ -23,7 +23,7 @@ pub fn nearest(execution: &mut Execution, problem: &Problem, effort: Effort) -> 
     // In the order in which they are given up.
     let mut wishes: Vec<Term> = locals.iter().map(|input| terms.unchanged(input.variable)).collect();
     let tastes: Vec<[Option<Term>; 2]> =
-        inputs.iter().map(|input| plausible(terms, input, scope.program.types.kind(input.ty))).collect();
+        inputs.iter().map(|input| plausible(terms, input, &scope.program.types[input.ty])).collect();
     wishes.extend((0..2).flat_map(|level| tastes.iter().filter_map(move |taste| taste[level])));
     wishes.extend(problem.pins.iter().rev());
     wishes.extend(globals.iter().map(|input| terms.unchanged(input.variable)));
@@ -66,7 +66,9 @@ pub fn nearest(execution: &mut Execution, problem: &Problem, effort: Effort) -> 
 fn has_lengths(terms: &Terms, roots: &[Term]) -> bool {
     let constants = terms.support(roots).into_iter().filter(|term| terms.is_const(*term));
     let size = |term| match terms.sort(term) {
-        WORD if (8..=SLACKS[1] as i64).contains(&terms.position(term)) => terms.position(term) as usize,
+        Sort::Bits(32..) if (8..=SLACKS[1] as i64).contains(&terms.position(term)) => {
+            terms.position(term) as usize
+        }
         _ => terms.value(term).as_text().len(),
     };
     constants.map(size).sum::<usize>() > SLACKS[0]
@@ -92,17 +94,20 @@ fn approach(
 }
 
 /// What a person would expect of a changed value: first a strict wish, then a lenient one.
-fn plausible(terms: &mut Terms, input: &Input, kind: &Kind) -> [Option<Term>; 2] {
+fn plausible(terms: &mut Terms, input: &Input, ty: &Type) -> [Option<Term>; 2] {
     let variable = input.variable;
     let wishes = match (&input.kind, terms.sort(variable)) {
         (InputKind::Length, _) => [None, Some(terms.within(variable, 0, terms.position(variable) + 4))],
-        (InputKind::Scalar, _) if *kind == Kind::Time => {
+        (InputKind::Scalar, _) if ty.kind == Kind::Time => {
             [None, Some(terms.with_int(BinaryOp::Ne, variable, ZERO_TIME))]
         }
         (InputKind::Scalar, Sort::Bits(32..)) => [
             Some(terms.within(variable, 0, 100_000)),
             Some(terms.within(variable, -100_000_000, 100_000_000)),
         ],
+        (InputKind::Scalar, Sort::Bits(16)) if ty.role == Some(Role::Char) => {
+            [None, Some(terms.within(variable, 0x20, 0x7e))]
+        }
         (InputKind::Scalar, Sort::Text) => {
             let start = terms.word(0);
             let stray = terms.make(Op::Find(ByteSet::of(b' '..=b'~').complement()), WORD, &[variable, start]);

@@ -1,0 +1,48 @@
+//! Objects of languages with nominal types, which carry their class.
+
+use ir::{Kind, TypeId};
+
+use super::Machine;
+use super::value::{Held, Known, LOST, Target, Val};
+use crate::term::Term;
+
+impl<'a> Machine<'a> {
+    /// A pointer of the given type to a new zero value.
+    pub(super) fn instance(&mut self, ty: TypeId) -> Known<'a, Val<'a>> {
+        let zero = self.zero(self.program().types.element(ty).ok_or(LOST)?);
+        let address = self.allocate(zero);
+        self.classes.insert(address.cell, ty);
+        Ok(self.reference(Target::Cell(address)))
+    }
+
+    /// The type that a value was made as, which is `declared` unless it is known to be a subtype.
+    pub(super) fn class_of(&self, value: &Val<'a>, declared: TypeId) -> TypeId {
+        let object =
+            value.address().ok().filter(|address| address.path.is_empty() && self.program().types.nominal);
+        object.and_then(|address| self.classes.get(&address.cell)).copied().unwrap_or(declared)
+    }
+
+    pub(super) fn instance_of(
+        &mut self,
+        value: &Val<'a>,
+        declared: TypeId,
+        wanted: TypeId,
+    ) -> Known<'a, Term> {
+        let types = &self.program().types;
+        if *types.kind(declared) == Kind::Interface {
+            let interface = value.interface()?;
+            if let Held::Typed(held, Val::Reference { to: Target::Unknown(cause), .. }) = &*interface.held
+                && !types.implements(*held, wanted)
+            {
+                return Err(*cause);
+            }
+            return self.type_is(interface, wanted);
+        }
+        let (nil, fits) = (self.is_nil(value)?, types.implements(self.class_of(value, declared), wanted));
+        match value {
+            _ if fits => Ok(self.terms().not(nil)),
+            Val::Reference { to: Target::Unknown(cause), .. } => Err(*cause),
+            _ => Ok(self.terms().bool(false)),
+        }
+    }
+}
