@@ -2,14 +2,12 @@
 
 mod coverage;
 mod harness;
+mod host;
 mod overlay;
 mod probes;
-mod process;
 mod registry;
-mod runner;
 mod stage;
 pub mod stock;
-mod wire;
 
 pub use coverage::existing_coverage;
 pub use harness::harness;

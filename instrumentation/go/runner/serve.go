@@ -16,7 +16,7 @@ import (
 	"pathsmith/instrumentation/probe"
 )
 
-// The layout of the shared memory, as in crates/lang-go/src/run/process.rs.
+// The layout of the shared memory, as in crates/driver/src/process.rs.
 const (
 	traceAt   = 64
 	requestAt = 1 << 20

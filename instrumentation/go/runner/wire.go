@@ -2,7 +2,7 @@ package runner
 
 import "encoding/binary"
 
-// The tags of values, as crates/lang-go/src/run/wire.rs numbers them.
+// The tags of values, as crates/driver/src/wire.rs numbers them.
 const (
 	tagZero = iota
 	tagBool

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use api::{Catalog, Error, Harness, Result, Runner, Surroundings};
 use ir::PackageId;
 
+use super::host::{self, Pace};
 use super::overlay::Executable;
 use super::probes::Probes;
 use super::registry::{self, Entry, Registry};
-use super::runner::{Pace, WarmRunner};
 use super::stage::Stage;
 use crate::catalog;
 use crate::source::Sources;
@@ -44,7 +44,7 @@ impl Harness for GoHarness {
     }
 
     fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>> {
-        Ok(Box::new(WarmRunner::start(Arc::clone(&self.0), surroundings)?))
+        Ok(Box::new(host::start(Arc::clone(&self.0), surroundings)?))
     }
 }
 

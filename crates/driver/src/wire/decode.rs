@@ -10,16 +10,18 @@ use super::tag;
 
 const DEEPEST: u32 = 256;
 
-pub(in crate::run) struct Decoder<'a> {
+pub(crate) struct Decoder<'a> {
     rest: &'a [u8],
     program: &'a Program,
     catalog: &'a Catalog,
+    /// How many the program has.
+    types: usize,
     depth: u32,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8], program: &'a Program, catalog: &'a Catalog) -> Self {
-        Self { rest: bytes, program, catalog, depth: 0 }
+        Self { rest: bytes, program, catalog, types: program.types.iter().count(), depth: 0 }
     }
 
     pub fn reply(&mut self, case: &Case) -> Option<Observation> {
@@ -32,6 +34,7 @@ impl<'a> Decoder<'a> {
             5 => End::Exited,
             6 => End::OutOfMemory,
             7 => End::Unsafe(message),
+            8 => End::Crashed(message),
             _ => return None,
         };
         let mut observation = self.trace(end)?;
@@ -150,7 +153,7 @@ impl<'a> Decoder<'a> {
             }
             tag::POINTER => Value::Pointer(self.inner()?),
             tag::BOXED => {
-                let ty = Some(TypeId(self.id()?)).filter(|ty| self.catalog.recipes.contains_key(ty))?;
+                let ty = Some(TypeId(self.id()?)).filter(|ty| ty.index() < self.types)?;
                 Value::Boxed(ty, self.inner()?)
             }
             tag::CHANNEL => Value::Channel { items: self.values()?, closed: self.flag()? },

@@ -5,25 +5,23 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use api::{End, Surroundings};
+use api::End;
 use sandbox::{Child, SharedMemory, Sink, Usage};
 
-use super::registry;
-use super::stage::Stage;
+use crate::{Host, Limits};
 
-// The layout of the shared memory, as in instrumentation/go/runner/serve.go.
+// The layout of the shared memory, as the runners in instrumentation/ have it.
 const TRACE_AT: usize = 64;
-/// Where the probe package's `Trace` keeps its steps: after five counts and the overflowed edges.
+/// Where the trace keeps its steps: after five counts and the overflowed edges.
 const STEPS_AT: usize = TRACE_AT + 4 * (5 + 8192);
 const REQUEST_AT: usize = 1 << 20;
 const REPLY_AT: usize = 5 << 20;
 const MEMORY: usize = 21 << 20;
-pub(super) const LARGEST_REQUEST: usize = REPLY_AT - REQUEST_AT;
+pub(crate) const LARGEST_REQUEST: usize = REPLY_AT - REQUEST_AT;
 
 /// The words of the header, and two of the trace.
 #[derive(Clone, Copy)]
@@ -39,21 +37,14 @@ enum Word {
 
 const TICK: Duration = Duration::from_millis(5);
 const START_LIMIT: Duration = Duration::from_secs(30);
-/// The longest that a case may wait in a system call, where the runner's own watchdog cannot tell.
-const STALL_LIMIT: Duration = Duration::from_millis(500);
-/// For platforms that do not say what a process is doing, and for machines that have all but stopped.
-const WALL_LIMIT: Duration = Duration::from_secs(5);
-const RESIDENT_LIMIT: u64 = 512 << 20;
-/// A case that maps this much more memory is not waited for.
-const GROWTH_LIMIT: u64 = 384 << 20;
 const LOG_LIMIT: u64 = 1 << 20;
 const LOG_TAIL: u64 = 64 << 10;
-const MOST_MESSAGE: usize = 300;
-/// Eleven years and a half, and some hours, so that every part of the date and the weekday differ.
-const CLOCK_SHIFT: u64 = (11 * 365 + 3 + 173) * 86_400 + 7 * 3600 + 23 * 60 + 17;
 
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
+    limits: Limits,
+    /// The resident bytes at which it is killed.
+    resident_limit: u64,
     memory: Arc<SharedMemory>,
     requests: PipeWriter,
     replies: PipeReader,
@@ -63,7 +54,7 @@ pub(super) struct Process {
     attempts: Arc<Mutex<Vec<(usize, String)>>>,
 }
 
-pub(super) struct Exchange {
+pub(crate) struct Exchange {
     /// The replies to the first `finished` cases.
     pub replies: Vec<u8>,
     pub finished: usize,
@@ -76,11 +67,11 @@ pub(super) struct Exchange {
     pub reusable: bool,
 }
 
-pub(super) struct Death {
+pub(crate) struct Death {
     pub end: End,
     /// As a reply would have held it.
     pub trace: Vec<u8>,
-    /// Whether a goroutine that an earlier case left behind may be to blame.
+    /// Whether a thread that an earlier case left behind may be to blame.
     pub crowded: bool,
 }
 
@@ -94,51 +85,36 @@ struct Sighting {
 
 impl Process {
     /// The inner error says how the process ended before it was ready.
-    pub fn start(
-        program: &Path,
-        stage: &Stage,
-        surroundings: Surroundings,
-        files: &Path,
-        log: Arc<File>,
-    ) -> sandbox::Result<Result<Self, End>> {
+    pub fn start(host: &impl Host, log: Arc<File>) -> sandbox::Result<Result<Self, End>> {
         let memory = Arc::new(SharedMemory::new(MEMORY)?);
         let attempts = Arc::new(Mutex::new(Vec::new()));
         let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
-        let mut confinement = stage.confinement([files]);
-        confinement.memory = RESIDENT_LIMIT;
+        let (mut command, mut confinement) = host.command();
+        let (limits, resident_limit) = (host.limits(), confinement.memory);
         confinement.on_attempt = Some(Arc::new({
             let (memory, attempts) = (Arc::clone(&memory), Arc::clone(&attempts));
             move |attempt| {
                 let case = read(&memory, Word::Finished);
                 let mut attempts = attempts.lock().unwrap_or_else(PoisonError::into_inner);
-                if attempts.last().is_none_or(|(last, _)| *last != case) {
+                if attempts.last().is_none_or(|(last, _)| *last != case) && !(limits.is_harmless)(attempt) {
                     attempts.push((case, attempt.to_owned()));
                 }
             }
         }));
-        let mut command = stage.bare_command(program);
-        command.arg(format!("-test.run=^{}$", registry::TEST)).confine(confinement);
-        command.inherit("PATHSMITH_MEMORY", memory.descriptor()?).env("PATHSMITH_FILES", files);
+        command.confine(confinement).inherit("PATHSMITH_MEMORY", memory.descriptor()?);
         command.inherit("PATHSMITH_REQUESTS", their_requests).inherit("PATHSMITH_REPLIES", their_replies);
-        match surroundings {
-            // One processor makes goroutines take their turns in much the same order every time.
-            Surroundings::Here => command.env("GOMAXPROCS", "1"),
-            // Stock tests are verified far east of Greenwich, so this is west of it.
-            Surroundings::Elsewhere => (command.env("GOMAXPROCS", "3").env("TZ", "America/St_Johns"))
-                .env("PATHSMITH_CLOCK_SHIFT", CLOCK_SHIFT.to_string()),
-        };
         log.set_len(0)?;
-        command.env("GOTRACEBACK", "none").stdout(Sink::Discarded).stderr(Sink::File(Arc::clone(&log)));
+        command.stdout(Sink::Discarded).stderr(Sink::File(Arc::clone(&log)));
         let child = command.spawn()?;
         // Its copies of the pipes would hide the death of the process.
         drop(command);
 
-        let mut process = Self { child, memory, requests, replies, log, attempts };
+        let mut process = Self { child, limits, resident_limit, memory, requests, replies, log, attempts };
         let started = Instant::now();
         while started.elapsed() < START_LIMIT {
             match process.listen()? {
                 Some(true) => return Ok(Ok(process)),
-                Some(false) => return Ok(Err(process.inquest()?)),
+                Some(false) => return Ok(Err(process.inquest(host)?)),
                 None => {}
             }
         }
@@ -148,6 +124,7 @@ impl Process {
     /// Sends a request, and watches it through. `allowance` gives each case's processor time.
     pub fn exchange(
         &mut self,
+        host: &impl Host,
         request: &[u8],
         allowance: impl Fn(usize) -> Duration,
     ) -> sandbox::Result<Exchange> {
@@ -164,7 +141,7 @@ impl Process {
         let end = loop {
             match self.listen()? {
                 Some(true) => break None,
-                Some(false) => break Some(self.inquest()?),
+                Some(false) => break Some(self.inquest(host)?),
                 None => {}
             }
             if let Some((case, end)) = self.inspect(&mut sighting, &mut slow, &allowance) {
@@ -190,7 +167,7 @@ impl Process {
         if sandbox::wait_readable([Some(self.replies.as_fd())], TICK)? == [true] {
             return Ok(Some(self.replies.read(&mut [0])? == 1));
         }
-        // The built-in `print` writes there too, and a full log would have no room for a crash.
+        // The code under test may write there too, and a full log would have no room for a crash.
         if self.log.metadata()?.len() > LOG_LIMIT {
             self.log.set_len(0)?;
         }
@@ -211,7 +188,7 @@ impl Process {
             return None;
         };
         let Some((first, usage)) = seen.first.zip(usage) else {
-            return (now - seen.at > WALL_LIMIT).then_some((case, End::Hung));
+            return (now - seen.at > self.limits.wall).then_some((case, End::Hung));
         };
         if usage.busy {
             seen.last_busy = now;
@@ -219,36 +196,26 @@ impl Process {
         let cpu = usage.cpu.saturating_sub(first.cpu);
         slow.pop_if(|(last, _)| *last == case);
         slow.push((case, cpu));
-        let is_stuck =
-            cpu > allowance(case) || now - seen.last_busy > STALL_LIMIT || now - seen.at > WALL_LIMIT;
+        let is_stuck = cpu > allowance(case)
+            || now - seen.last_busy > self.limits.stall
+            || now - seen.at > self.limits.wall;
         let mapped = usage.data.saturating_sub(first.data);
-        if mapped > GROWTH_LIMIT || is_stuck && usage.data > GROWTH_LIMIT + RESIDENT_LIMIT {
+        if mapped > self.limits.growth || is_stuck && usage.data > self.limits.growth + self.resident_limit {
             return Some((case, End::OutOfMemory));
         }
         is_stuck.then_some((case, End::Hung))
     }
 
     /// Finds out why the process has closed its pipe.
-    fn inquest(&mut self) -> sandbox::Result<End> {
+    fn inquest(&mut self, host: &impl Host) -> sandbox::Result<End> {
         let status = self.child.stop()?;
         let length = self.log.metadata()?.len();
         let mut tail = vec![0; length.min(LOG_TAIL) as usize];
         self.log.read_exact_at(&mut tail, length.saturating_sub(LOG_TAIL))?;
-        let tail = String::from_utf8_lossy(&tail);
-        // The runtime prints its reason last, and exits with 2.
-        let reason = (["panic: ", "fatal error: "].iter())
-            .filter_map(|marker| Some((tail.rfind(marker)?, marker.len())))
-            .max()
-            .filter(|_| status.code() == Some(2))
-            .and_then(|(start, length)| tail[start + length..].lines().next());
-        Ok(match (reason, status.signal()) {
+        Ok(match (status.code(), status.signal()) {
             _ if self.child.out_of_memory() => End::OutOfMemory,
-            (Some(reason), _) if reason.contains("out of memory") || reason.contains("cannot allocate") => {
-                End::OutOfMemory
-            }
-            (Some(reason), _) => End::Crashed(reason.chars().take(MOST_MESSAGE).collect()),
-            (None, Some(signal)) => End::Crashed(format!("killed by signal {signal}")),
-            (None, None) => End::Exited,
+            (Some(code), _) => host.explain_exit(code, &String::from_utf8_lossy(&tail)),
+            (None, signal) => End::Crashed(format!("killed by signal {}", signal.unwrap_or_default())),
         })
     }
 

@@ -4,9 +4,9 @@ mod decode;
 
 use api::{Case, Invocation, Value};
 
-pub(super) use decode::Decoder;
+pub(crate) use decode::Decoder;
 
-/// The first byte of each kind of value, as in instrumentation/go/runner/wire.go.
+/// The first byte of each kind of value, as the runners in instrumentation/ number them.
 mod tag {
     pub const ZERO: u8 = 0;
     pub const BOOL: u8 = 1;
@@ -35,7 +35,7 @@ mod tag {
 }
 
 /// Appends a case, after its length.
-pub(super) fn put_case(request: &mut Vec<u8>, case: &Case) {
+pub(crate) fn put_case(request: &mut Vec<u8>, case: &Case) {
     let mut encoder = Encoder(Vec::with_capacity(128));
     encoder.number(case.callable.0);
     encoder.count(case.globals.len());
@@ -47,10 +47,12 @@ pub(super) fn put_case(request: &mut Vec<u8>, case: &Case) {
     *request = framed.0;
 }
 
-struct Encoder(Vec<u8>);
+/// Writes numbers and bytes as the runners read them.
+#[derive(Default)]
+pub struct Encoder(pub Vec<u8>);
 
 impl Encoder {
-    fn number(&mut self, number: impl Into<u64>) {
+    pub fn number(&mut self, number: impl Into<u64>) {
         let mut rest = number.into();
         while rest >= 0x80 {
             self.0.push(rest as u8 | 0x80);
@@ -59,7 +61,7 @@ impl Encoder {
         self.0.push(rest as u8);
     }
 
-    fn count(&mut self, count: usize) {
+    pub fn count(&mut self, count: usize) {
         self.number(count as u64);
     }
 
@@ -67,7 +69,7 @@ impl Encoder {
         self.number(((number << 1) ^ (number >> 63)) as u64);
     }
 
-    fn bytes(&mut self, bytes: &[u8]) {
+    pub fn bytes(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
         self.0.extend_from_slice(bytes);
     }
