@@ -152,6 +152,20 @@ impl Value {
         Self::Error { message: Some(message.as_bytes().to_vec()), cause: None }
     }
 
+    /// A plain error, worded after the method or variable that gives it.
+    pub fn failure(name: &str) -> Self {
+        let is_vague = matches!(name, "" | "e" | "err" | "call");
+        let verb = name
+            .char_indices()
+            .skip(1)
+            .find(|(_, letter)| letter.is_uppercase())
+            .map_or(name, |(at, _)| &name[..at]);
+        Self::error(&format!(
+            "{} failed",
+            if is_vague || verb.len() < 3 { "operation".to_owned() } else { verb.to_lowercase() }
+        ))
+    }
+
     /// The values directly inside this one, in the order in which a run builds them.
     pub fn parts(&self) -> Vec<&Value> {
         parts!(self, iter, values, &)

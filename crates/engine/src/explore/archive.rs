@@ -33,8 +33,8 @@ pub enum Route {
 pub struct Lead {
     pub case: Case,
     pub source: Source,
-    /// Whether it descends from a capture record.
-    pub recorded: bool,
+    /// The capture record that it descends from.
+    pub record: Option<Arc<Case>>,
 }
 
 #[derive(Debug)]

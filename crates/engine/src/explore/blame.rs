@@ -36,6 +36,16 @@ impl Blame {
         }
     }
 
+    /// Makes suspects of the calls that prepared the case's values, however well they have done so far.
+    pub fn condemn(&mut self, case: &Case) {
+        for value in case.values() {
+            let Value::Prepared(_, calls) = value else { continue };
+            calls
+                .iter()
+                .for_each(|call| self.counts.entry(call.callable).or_default().1 += RUNS_FOR_A_HAZARD);
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         for (helper, (more_runs, more_hazards)) in other.counts {
             let (runs, hazards) = self.counts.entry(helper).or_default();

@@ -8,7 +8,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rustc_hash::FxBuildHasher;
 
 use super::archive::Lead;
-use super::blame::helpers;
+
 use super::subject::Parent;
 use super::turn::{RUN_COST, Turn};
 
@@ -58,16 +58,14 @@ impl Turn<'_, '_> {
         let slots =
             parent.as_ref().map(|parent| self.workshop.scope.slots(&parent.lead.case)).unwrap_or_default();
         for _ in 0..CHILDREN {
-            let (case, recorded) = match &parent {
+            let (case, record) = match &parent {
                 Some(Parent { lead, hints }) => {
-                    (self.factory.mutate(&lead.case, &slots, hints), lead.recorded)
+                    (self.factory.mutate(&lead.case, &slots, hints), lead.record.clone())
                 }
-                None => (self.factory.case(self.callable), false),
+                None => (self.factory.case(self.callable), None),
             };
-            let is_suspect =
-                |helper| self.explorer.blame.suspects(helper) || self.gains.blame.suspects(helper);
-            if !helpers(&case).into_iter().any(is_suspect) || self.factory.random.random_ratio(1, 20) {
-                batch.push((hash, Lead { case, source: Source::Search, recorded }));
+            if !self.has_suspect(&case) || self.factory.random.random_ratio(1, 20) {
+                batch.push((hash, Lead { case, source: Source::Search, record }));
             }
         }
     }

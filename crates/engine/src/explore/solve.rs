@@ -104,7 +104,7 @@ impl Turn<'_, '_> {
                 solver.flip(index, effort, &mut |ty, name| self.factory.present(ty, name))
             {
                 self.factory.mend(&mut case);
-                self.attempt(vec![Lead { case, source: Source::Solver, recorded: lead.recorded }])?;
+                self.attempt(vec![Lead { case, source: Source::Solver, record: lead.record.clone() }])?;
             }
         }
         Ok(())

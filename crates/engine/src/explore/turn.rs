@@ -11,7 +11,7 @@ use rand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::archive::{Archive, Candidate, Lead, Route, standing, standings};
-use super::blame::Blame;
+use super::blame::{Blame, helpers};
 use super::distance::distance;
 use super::subject::{Memory, Parent, Subject};
 use super::{Explorer, Mishap};
@@ -21,6 +21,7 @@ use crate::workshop::{Bench, Workshop};
 
 const ORDINARY_SEEDS: usize = 12;
 const MOST_PARENTS: usize = 300;
+const MOST_HARVESTED: usize = 16;
 const MOST_HINTS: usize = 24;
 const MOST_UNSOLVED: usize = 200;
 /// What a run costs besides its probes, and what one costs that ends its process, both in probes.
@@ -128,11 +129,12 @@ impl Turn<'_, '_> {
         if is_quick && let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_| true)? {
             self.isolation.clone_from(&isolated.globals);
         }
-        let lead = |source| move |case| Lead { case, source, recorded: source == Source::Traffic };
-        self.attempt(recorded.into_iter().map(lead(Source::Traffic)).collect())?;
+        let replay =
+            |case: Case| Lead { record: Some(Arc::new(case.clone())), case, source: Source::Traffic };
+        self.attempt(recorded.into_iter().map(replay).collect())?;
         for case in ordinary {
             if self.hazards < 2 {
-                self.attempt(vec![lead(Source::Search)(case)])?;
+                self.attempt(vec![Lead { case, source: Source::Search, record: None }])?;
             }
         }
         Ok(())
@@ -147,10 +149,10 @@ impl Turn<'_, '_> {
             lead.case.number_fakes();
         }
         let (cases, origins): (Vec<Case>, Vec<_>) =
-            leads.into_iter().map(|lead| (lead.case, (lead.source, lead.recorded))).unzip();
+            leads.into_iter().map(|lead| (lead.case, (lead.source, lead.record))).unzip();
         let runs = self.bench.run(&cases, Depth::Trace)?;
         let leads =
-            cases.into_iter().zip(origins).map(|(case, (source, recorded))| Lead { case, source, recorded });
+            cases.into_iter().zip(origins).map(|(case, (source, record))| Lead { case, source, record });
         leads.zip(&runs).for_each(|(lead, run)| self.learn(lead, run));
         Ok(runs.iter().map(|run| run.end.is_hazard()).collect())
     }
@@ -206,9 +208,13 @@ impl Turn<'_, '_> {
     /// Archives the case if it is the best yet for any edge.
     fn consider(&mut self, lead: &Lead, run: &Observation) {
         let scope = self.workshop.scope;
-        // A recorded case beats any invented one.
-        let cost =
-            inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + if lead.recorded { 0 } else { 1000 };
+        // A recorded case beats one that was changed, and that beats any invented one.
+        let invention = match (lead.source, &lead.record) {
+            (Source::Traffic, _) => 0,
+            (_, Some(_)) => 500,
+            (_, None) => 1000,
+        };
+        let cost = inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + invention;
         let is_better = |edge: &Edge| {
             let rank = Some((standing(scope, &lead.case, &run.end, *edge, true), cost));
             let known = [self.explorer.archive.best(*edge), self.gains.archive.best(*edge)];
@@ -293,11 +299,31 @@ impl Turn<'_, '_> {
         Parent { lead: lead.clone(), hints }
     }
 
+    pub fn has_suspect(&self, case: &Case) -> bool {
+        helpers(case)
+            .into_iter()
+            .any(|helper| self.explorer.blame.suspects(helper) || self.gains.blame.suspects(helper))
+    }
+
     /// Offers the other functions what this turn's best cases took and gave.
     fn harvest(&mut self) -> Result<()> {
-        let cases: Vec<Case> =
-            self.gains.archive.candidates().iter().map(|found| found.lead.case.clone()).collect();
-        for (case, run) in cases.iter().zip(self.bench.run(&cases, Depth::Full)?) {
+        let mut found = self.gains.archive.candidates();
+        found.sort_by_key(|candidate| candidate.cost);
+        for case in found
+            .iter()
+            .map(|candidate| &candidate.lead.case)
+            .filter(|case| inputs::is_tame(self.workshop.scope, case))
+            .take(MOST_HARVESTED)
+        {
+            if self.has_suspect(case) {
+                continue;
+            }
+            let run = self.bench.run_one(case, Depth::Full)?;
+            // Printing a value can be the slow part, which only a full run shows.
+            if run.end.is_hazard() {
+                self.gains.blame.condemn(case);
+                break;
+            }
             if let (End::Returned, Some(effects)) = (run.end, run.effects) {
                 self.gains.values.extend(Pool::harvest(self.workshop.scope, case, &effects));
             }

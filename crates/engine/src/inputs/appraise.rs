@@ -12,11 +12,30 @@ const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 pub fn cost(scope: Scope, case: &Case) -> u32 {
     let globals =
         case.globals.iter().map(|(global, value)| 25 + value_cost(scope, value, scope.program[*global].ty));
-    let args = case.args.iter().zip(&scope.catalog[case.callable].params).map(|(value, param)| {
+    let callable = &scope.catalog[case.callable];
+    let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
         let is_missing = *value == Value::Zero && is_needed(scope.program.types.kind(param.ty));
-        12 * u32::from(is_missing) + value_cost(scope, value, param.ty)
+        let penalty = if index == 0 && callable.is_method { 200 } else { 25 };
+        penalty * u32::from(is_missing) + value_cost(scope, value, param.ty)
     });
     globals.chain(args).sum()
+}
+
+/// Such a call may have left its receiver half changed, and no real caller would have gone on.
+fn can_fail(scope: Scope, call: &api::Invocation) -> bool {
+    scope.catalog[call.callable]
+        .results
+        .iter()
+        .any(|ty| scope.program.types[*ty].role == Some(ir::Role::Error))
+}
+
+/// Whether the callable surely gives a value, or else fails.
+fn is_constructor(scope: Scope, callable: api::CallableId) -> bool {
+    let callable = &scope.catalog[callable];
+    let name = callable.name.to_lowercase();
+    callable.form == Form::Constructor
+        || callable.results.len() > 1
+        || ["new", "must", "of", "build", "create"].iter().any(|start| name.starts_with(start))
 }
 
 fn is_needed(kind: &Kind) -> bool {
@@ -30,7 +49,7 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         _ => 9,
     };
     let own = match value {
-        Value::Zero => return 1,
+        Value::Zero => return if *scope.program.types.kind(ty) == Kind::Time { 4 } else { 1 },
         Value::Int(number) => 1 + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3),
         Value::Float(number) => {
             1 + (number.get().to_bits().trailing_zeros() < 30) as u32
@@ -45,10 +64,12 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
             let is_private =
                 |index: &&u32| declared.get(**index as usize).is_some_and(|field| field.private_to.is_some());
             let has_private = declared.iter().any(|field| field.private_to.is_some());
-            1 + 8 * u32::from(has_private) + 10 * fields.keys().filter(is_private).count() as u32
+            1 + 30 * u32::from(has_private) + 10 * fields.keys().filter(is_private).count() as u32
         }
         Value::Call(call) => call_cost(call),
-        Value::Prepared(_, calls) => calls.iter().map(call_cost).sum(),
+        Value::Prepared(_, calls) => {
+            calls.iter().map(|call| call_cost(call) + 10 * u32::from(can_fail(scope, call))).sum()
+        }
         Value::TempFile { .. } | Value::SameAs(_) => 8,
         // The call may change an object that other tests share.
         Value::Global(_)
@@ -68,6 +89,16 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         .filter(|(part, _)| **part != Value::Zero)
         .map(|(part, ty)| value_cost(scope, part, ty))
         .sum::<u32>()
+}
+
+/// Whether its numbers are small and its objects sound. A value that is harmless where it was found makes other functions crawl.
+pub fn is_tame(scope: Scope, case: &Case) -> bool {
+    !case.contains(|value| match value {
+        Value::Int(number) => number.abs() > 200_000,
+        Value::Float(number) => number.get().abs() > 1e30,
+        Value::Prepared(_, calls) => calls.iter().any(|call| can_fail(scope, call)),
+        _ => false,
+    })
 }
 
 /// Whether a crash on this case would be the code's fault, and not the caller's.
@@ -108,16 +139,10 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
                 number.unsigned_abs() <= LARGEST_PLAUSIBLE || types[slot.ty].role.is_some()
             }
             (Value::Float(number), _) => number.get().abs() <= LARGEST_PLAUSIBLE as f64,
-            (Value::Call(call), _) => is_public(call),
+            // A lookup that misses gives nil.
+            (Value::Call(call), _) => is_public(call) && is_constructor(scope, call.callable),
             (Value::Prepared(_, calls), _) => {
-                // An earlier call that can fail may have, and no caller would have gone on.
-                let can_fail = |call: &api::Invocation| {
-                    scope.catalog[call.callable]
-                        .results
-                        .iter()
-                        .any(|ty| types[*ty].role == Some(ir::Role::Error))
-                };
-                calls.iter().all(|call| is_public(call) && !can_fail(call))
+                calls.iter().all(|call| is_public(call) && !can_fail(scope, call))
             }
             _ => true,
         }

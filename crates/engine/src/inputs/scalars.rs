@@ -94,7 +94,7 @@ impl Factory<'_> {
             return text;
         }
         let suited = samples::texts_for(name).first().copied();
-        if suited.is_none() || self.chance(0.25) {
+        if suited.is_none() || self.dare(0.6) {
             if self.chance(0.5)
                 && let Some(text) = self.matching()
             {
@@ -111,9 +111,13 @@ impl Factory<'_> {
 
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
-        let mut samples = samples::texts_for(name).into_iter().flatten().chain(samples::PLAIN_TEXTS);
-        samples.any(|sample| sample.as_bytes() == text)
-            || self.words.examples.iter().any(|example| example == text)
+        match samples::texts_for(name).first() {
+            Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),
+            None => {
+                samples::PLAIN_TEXTS.iter().any(|sample| sample.as_bytes() == text)
+                    || self.words.examples.iter().any(|example| example == text)
+            }
+        }
     }
 
     fn matching(&mut self) -> Option<Vec<u8>> {

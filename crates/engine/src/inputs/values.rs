@@ -311,10 +311,7 @@ impl<'a> Factory<'a> {
         let sentinels: Vec<ir::GlobalId> = self.words.globals.iter().filter(is_sentinel).copied().collect();
         match self.pick(&sentinels).filter(|_| self.dare(0.5)) {
             Some(sentinel) => Value::Global(*sentinel),
-            None => Value::error(&format!(
-                "{} failed",
-                if matches!(name, "" | "e" | "err") { "operation" } else { name }
-            )),
+            None => Value::failure(name),
         }
     }
 

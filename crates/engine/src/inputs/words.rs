@@ -7,6 +7,7 @@ use regex_syntax::hir::Hir;
 
 use super::{pattern, samples};
 
+const READERS: &[&str] = &["parse", "decode", "unmarshal", "atoi", "load", "read", "setstring", "valueof"];
 const MOST_WORDS: usize = 300;
 const MOST_FUNCTIONS_READ: usize = 60;
 const LONGEST_WORD: usize = 48;
@@ -112,7 +113,12 @@ impl Words {
                     Op::TypeIs(_, ty) => add(&mut self.tested_types, *ty),
                     Op::Call(call) | Op::Defer(call) => match &call.callee {
                         Callee::Method(_, name) => drop(self.methods.insert(name.clone())),
-                        Callee::External(name, _) | Callee::Intrinsic(_, name) => self.suggest(name),
+                        // Only a call that reads text says what text should look like.
+                        Callee::External(name, _) | Callee::Intrinsic(_, name)
+                            if READERS.iter().any(|verb| name.to_lowercase().contains(verb)) =>
+                        {
+                            self.suggest(name)
+                        }
                         _ => {}
                     },
                     _ => {}

@@ -10,13 +10,15 @@ use crate::workshop::Bench;
 /// The allowance for one case, in probes, counting this many for each run.
 const MOST_WORK: u64 = 400_000;
 const RUN_COST: u64 = 1000;
+/// How much dearer a value may be for being the one that a function's other tests have.
+const MODEL_BONUS: u32 = 12;
 
 struct Minimiser<'m, 'b, 'f> {
     bench: &'m mut Bench<'b>,
     factory: &'m mut Factory<'f>,
     is_wanted: &'m dyn Fn(&Observation) -> bool,
-    /// A recorded value may be dropped, but never replaced.
-    recorded: bool,
+    /// What the case descends from. A recorded value may be dropped, but never replaced.
+    record: Option<&'m Case>,
     case: Case,
     run: Observation,
     work: u64,
@@ -42,7 +44,7 @@ pub fn minimise(
         bench,
         factory,
         is_wanted,
-        recorded: lead.recorded,
+        record: lead.record.as_deref(),
         case: lead.case.clone(),
         run,
         work: 0,
@@ -52,9 +54,7 @@ pub fn minimise(
         case.globals.remove(global);
         minimiser.accept(case, Keep::Edges)?;
     }
-    if !lead.recorded {
-        minimiser.conform(model)?;
-    }
+    minimiser.conform(lead.record.as_deref().unwrap_or(model))?;
     let mut next = 0;
     while let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next) {
         while minimiser.work < MOST_WORK && minimiser.simplify(&slot)? {}
@@ -77,7 +77,10 @@ fn changes<'v>(before: &'v Value, after: &'v Value, changed: &mut Vec<&'v Value>
     }
 }
 
-fn outcome(effects: &Effects) -> (&[Value], Vec<(&str, &[Value])>, Vec<&Value>) {
+/// Results, calls to fakes, and changes.
+type Outcome<'e> = (&'e [Value], Vec<(&'e str, &'e [Value])>, Vec<&'e Value>);
+
+fn outcome(effects: &Effects) -> Outcome<'_> {
     let mut changed = Vec::new();
     effects
         .before
@@ -120,10 +123,10 @@ impl Minimiser<'_, '_, '_> {
             && new.dirtied.len() <= old.dirtied.len()
             && (run.end == api::End::Returned || self.run.end != api::End::Returned)
             && (fails(old) || !fails(new))
-            && (keep == Keep::Edges && !self.recorded
+            && (keep == Keep::Edges
                 || run.end == self.run.end
                     && outcome(old) == outcome(new)
-                    && (keep == Keep::Edges || call_trace(&run) == call_trace(&self.run)));
+                    && call_trace(&run) == call_trace(&self.run));
         if is_kept {
             (self.case, self.run) = (case, run);
         }
@@ -133,13 +136,19 @@ impl Minimiser<'_, '_, '_> {
     /// Takes the model's value wherever that is no harder to read, so that tests differ only where it matters.
     fn conform(&mut self, model: &Case) -> Result<()> {
         let scope = self.factory.scope;
-        for slot in scope.slots(model).into_iter().filter(|slot| slot.place.parts.len() <= 3) {
+        for slot in scope
+            .slots(model)
+            .into_iter()
+            .filter(|slot| slot.place.parts.len() <= 3 || self.record.is_some())
+            .collect::<Vec<_>>()
+        {
             let has_place =
                 scope.slots(&self.case).iter().any(|own| own.place == slot.place && own.ty == slot.ty);
             let mut case = self.case.clone();
             case.set(&slot.place, model.at(&slot.place).clone());
-            let is_no_worse = cost(scope, &case) <= cost(scope, &self.case) + 1;
-            if has_place && is_no_worse && *model.at(&slot.place) != Value::Zero {
+            let is_no_worse =
+                cost(scope, &case) <= cost(scope, &self.case) + MODEL_BONUS || self.record.is_some();
+            if has_place && is_no_worse && (self.record.is_some() || *model.at(&slot.place) != Value::Zero) {
                 self.accept(case, Keep::Edges)?;
             }
         }
@@ -171,11 +180,13 @@ impl Minimiser<'_, '_, '_> {
             return Ok(false);
         }
         let mut options = Vec::new();
-        if matches!(slot.place.parts.last(), Some(Part::Field(_) | Part::Answer { .. })) {
+        if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
             options.push((Value::Zero, Keep::Outcome));
         }
-        options.extend(self.smaller(&value, slot));
-        if !self.recorded {
+        let is_recorded = self.record.is_some_and(|record| *record.at(&slot.place) == value);
+        let keep = |keep| if is_recorded { Keep::Outcome } else { keep };
+        options.extend(self.smaller(&value, slot).into_iter().map(|(value, wanted)| (value, keep(wanted))));
+        if self.record.is_none() || !is_recorded && value.parts().is_empty() {
             options.extend(self.plainer(&value, slot).into_iter().map(|value| (value, Keep::Edges)));
         }
         self.first_accepted(&slot.place, options)
@@ -210,7 +221,15 @@ impl Minimiser<'_, '_, '_> {
                     fewer
                         .answers
                         .insert(method.clone(), answers[..answers.len().saturating_sub(1).max(1)].to_vec());
-                    none.answers.remove(method);
+                    if !self
+                        .run
+                        .effects
+                        .iter()
+                        .flat_map(|effects| &effects.calls)
+                        .any(|call| call.method == *method)
+                    {
+                        none.answers.remove(method);
+                    }
                     [none, fewer].map(|fake| (Value::Fake(fake), Keep::Outcome))
                 };
                 fake.answers.iter().flat_map(variants).collect()
@@ -232,7 +251,8 @@ impl Minimiser<'_, '_, '_> {
         options.retain(|option| {
             let mut case = self.case.clone();
             case.set(&slot.place, option.clone());
-            *option != Value::Zero && cost(scope, &case) < current
+            *option != Value::Zero
+                && cost(scope, &case) + if value.parts().is_empty() { 0 } else { MODEL_BONUS } < current
         });
         match value {
             Value::Text(text) if !self.factory.is_ordinary(text, slot.name) => {

@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
         match self.program().types[ty].role {
             Some(Role::Error) => {
                 self.errors_made += 1;
-                let error = Value::error(&format!("{name} failed"));
+                let error = Value::failure(name);
                 alternatives.push((FIRST_ERROR + self.errors_made, Alternative::Exactly(error)));
             }
             Some(Role::Context) => {

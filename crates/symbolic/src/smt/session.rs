@@ -1,6 +1,7 @@
 //! The only code that talks to Z3.
 
 use std::cell::Cell;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use z3::ast::{BV, Bool};
@@ -77,7 +78,7 @@ impl<'a> Session<'a> {
         let solver = pure.then(|| Solver::new_for_logic("QF_BV")).flatten().unwrap_or_default();
         let mut params = Params::new();
         params.set_u32("rlimit", RESOURCE_LIMIT);
-        params.set_u32("timeout", TIME_LIMIT.as_millis() as u32);
+
         params.set_bool("ctrl_c", false);
         solver.set_params(&params);
         let text = script.finish(required, optional);
@@ -97,7 +98,7 @@ impl<'a> Session<'a> {
         let mut assumptions: Vec<Bool> = assumed.iter().map(|index| self.literals[*index].clone()).collect();
         assumptions.push(self.fits.clone());
         let (start, before) = (Instant::now(), self.resources());
-        let result = self.solver.check_assumptions(&assumptions);
+        let result = self.watched(|| self.solver.check_assumptions(&assumptions));
         let mut usage = USAGE.get();
         usage.work += self.resources().saturating_sub(before);
         usage.timed_out |= result == SatResult::Unknown && start.elapsed() >= TIME_LIMIT;
@@ -113,6 +114,21 @@ impl<'a> Session<'a> {
                 Answer::Unsatisfiable { core, bounded }
             }
         }
+    }
+
+    /// Z3's own timer is no use: a hook of its tears the timer's threads down whenever any thread forks.
+    fn watched(&self, check: impl FnOnce() -> SatResult) -> SatResult {
+        let (handle, (done, finished)) = (self.solver.get_context().handle(), mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                if finished.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
+                    handle.interrupt();
+                }
+            });
+            let result = check();
+            drop(done);
+            result
+        })
     }
 
     fn resources(&self) -> u64 {

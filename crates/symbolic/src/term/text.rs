@@ -75,7 +75,7 @@ impl Terms {
 
     /// Exact for ASCII. Beyond it, only the seed's own character may belong to the class.
     pub fn char_is(&mut self, character: Term, class: CharClass) -> Term {
-        let (ranges, belongs): (&[(u8, u8)], fn(char) -> bool) = match class {
+        let (ranges, belongs): (&[_], fn(char) -> bool) = match class {
             CharClass::Digit => (&[(b'0', b'9')], |character| character.is_ascii_digit()),
             CharClass::Letter => (&[(b'a', b'z'), (b'A', b'Z')], char::is_alphabetic),
             CharClass::Lower => (&[(b'a', b'z')], char::is_lowercase),
