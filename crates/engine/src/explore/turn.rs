@@ -209,12 +209,12 @@ impl Turn<'_, '_> {
     fn consider(&mut self, lead: &Lead, run: &Observation) {
         let scope = self.workshop.scope;
         // A recorded case beats one that was changed, and that beats any invented one.
-        let invention = match (lead.source, &lead.record) {
-            (Source::Traffic, _) => 0,
-            (_, Some(_)) => 500,
-            (_, None) => 1000,
-        };
-        let cost = inputs::cost(scope, &lead.case) + (run.work / 2000) as u32 + invention;
+        let cost = (run.work / 2000) as u32
+            + match (lead.source, &lead.record) {
+                (Source::Traffic, _) => inputs::cost(scope, &lead.case).min(499),
+                (_, Some(record)) => 500 + inputs::departure(record, &lead.case).min(499),
+                (_, None) => 1000 + inputs::cost(scope, &lead.case),
+            };
         let is_better = |edge: &Edge| {
             let rank = Some((standing(scope, &lead.case, &run.end, *edge, true), cost));
             let known = [self.explorer.archive.best(*edge), self.gains.archive.best(*edge)];

@@ -21,6 +21,40 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
     globals.chain(args).sum()
 }
 
+/// How many values the case has changed, added or dropped, against the record that it descends from.
+pub fn departure(record: &Case, case: &Case) -> u32 {
+    fn size(value: &Value) -> u32 {
+        1 + value.parts().into_iter().map(size).sum::<u32>()
+    }
+    fn between(old: &Value, new: &Value) -> u32 {
+        let (old_parts, new_parts) = (old.parts(), new.parts());
+        match (old, new) {
+            _ if old == new => 0,
+            (Value::Struct(a), Value::Struct(b)) => {
+                let fields: std::collections::BTreeSet<&u32> = a.keys().chain(b.keys()).collect();
+                fields
+                    .into_iter()
+                    .map(|index| between(old.part(&Part::Field(*index)), new.part(&Part::Field(*index))))
+                    .sum()
+            }
+            _ if std::mem::discriminant(old) != std::mem::discriminant(new) => size(old) + size(new),
+            _ => {
+                let shared = old_parts.len().min(new_parts.len());
+                let rest = old_parts[shared..].iter().chain(&new_parts[shared..]).map(|part| size(part));
+                old_parts
+                    .iter()
+                    .zip(&new_parts)
+                    .map(|(old, new)| between(old, new))
+                    .chain(rest)
+                    .sum::<u32>()
+                    .max(1)
+            }
+        }
+    }
+    let globals = case.globals.len().abs_diff(record.globals.len()) as u32;
+    5 * globals + record.args.iter().zip(&case.args).map(|(old, new)| between(old, new)).sum::<u32>()
+}
+
 /// Such a call may have left its receiver half changed, and no real caller would have gone on.
 fn can_fail(scope: Scope, call: &api::Invocation) -> bool {
     scope.catalog[call.callable]
