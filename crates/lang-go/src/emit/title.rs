@@ -2,23 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use api::{End, FakeCall, Test, Value};
-use ir::{Const, Edge, Kind, Role, SiteKind, TypeId};
+use api::{End, FakeCall, Scope, Test, Value};
+use ir::{Const, Kind, Role, TypeId};
+use naming::{conditions, ends_badly, gist, text};
 
 use super::input::ValueExt;
 use super::package::Package;
-use super::wording::{empty_loop, phrase, text};
+use super::wording::Go;
 
 const LONGEST_TITLE: usize = 72;
-const LONGEST_CONDITION: usize = 52;
-const LONGEST_GIST: usize = 32;
 const LONGEST_VALUE: usize = 20;
 
 /// One for each test of a function, all different.
 pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
+    let scope = Scope { program: package.program, catalog: package.catalog };
     let mut taken = BTreeSet::new();
     let title = |test: &&Test| {
-        let (outcome, conditions) = (outcome(package, test), conditions(package, test));
+        let (outcome, conditions) = (outcome(package, test), conditions(&Go, scope, test));
         let sentence = |condition: &String| match &outcome {
             Some(outcome) if outcome.len() + condition.len() <= LONGEST_TITLE => {
                 format!("{outcome} when {condition}")
@@ -81,72 +81,6 @@ fn inputs(package: &Package, test: &Test, others: &[&Test]) -> Vec<String> {
     said.map(|(name, value)| format!("{name} {value}").trim().to_owned()).collect()
 }
 
-/// What holds in the test, the most telling first.
-fn conditions(package: &Package, test: &Test) -> Vec<String> {
-    let program = package.program;
-    let focal = package.catalog[test.case.callable].function;
-    let is_focal = |edge: &Edge| Some(program.outermost(program[edge.site()].function)) == focal;
-    let trace = test.expected.trace.get(test.expected.call_start..).unwrap_or_default();
-    let in_call: BTreeSet<_> =
-        trace.iter().map(|step| step.edge).chain(test.expected.overflow.clone()).collect();
-    let purpose = test.purpose.iter().copied().filter(|edge| in_call.contains(edge) || in_call.is_empty());
-    let mut edges: Vec<_> = purpose.rev().map(|edge| (false, edge)).collect();
-    edges.extend(trace.iter().rev().map(|step| (true, step.edge)).filter(|(_, edge)| is_focal(edge)));
-    // That a loop's counter has run out, or that a step went well, is true of nearly every test.
-    let is_routine = |edge: Edge| {
-        let site = &program[edge.site()];
-        let source = &program[program[site.function].file].text;
-        let line =
-            source.get(..site.span.start as usize).and_then(|it| it.lines().next_back()).unwrap_or_default();
-        site.kind == SiteKind::LoopBody
-            || line.trim_start().starts_with("for ")
-            || site.describe(edge.taken()).ends_with("err == nil")
-    };
-    edges.retain(|(_, edge)| !matches!(program[edge.site()].kind, SiteKind::Entry | SiteKind::LoopExit));
-    edges.sort_by_cached_key(|(is_shared, edge)| (is_routine(*edge), *is_shared, !is_focal(edge)));
-    // What ends a call that fails is the last thing that it decided.
-    let is_decision = |edge: &Edge| {
-        is_focal(edge) && program[edge.site()].kind == SiteKind::Condition && !is_routine(*edge)
-    };
-    let last = trace.iter().rev().map(|step| step.edge).find(is_decision);
-    edges.splice(..0, last.filter(|_| ends_badly(test)).map(|edge| (true, edge)));
-    let mut seen = BTreeSet::new();
-    let said = edges.into_iter().filter(|(_, edge)| seen.insert(*edge)).map(|(_, edge)| {
-        let site = &program[edge.site()];
-        let function = &program[program.outermost(site.function)];
-        let before = program[function.file].text.get(function.span.start as usize..site.span.start as usize);
-        phrase(site.describe(edge.taken()), before.unwrap_or_default())
-    });
-    let (mut short, long): (Vec<_>, Vec<_>) =
-        said.filter(|it| !it.is_empty()).take(8).partition(|it| it.len() <= LONGEST_CONDITION);
-    short.extend(long.iter().map(|it| shortened(it)));
-    let sites = |kind| {
-        in_call
-            .iter()
-            .filter(|edge| is_focal(edge))
-            .map(|edge| &program[edge.site()])
-            .filter(move |it| it.kind == kind)
-    };
-    if sites(SiteKind::LoopBody).next().is_none() {
-        short.extend(sites(SiteKind::LoopExit).filter_map(|site| empty_loop(&site.text)));
-    }
-    short
-}
-
-fn ends_badly(test: &Test) -> bool {
-    let last = test.expected.effects.as_ref().and_then(|effects| effects.results.last());
-    test.expected.end != End::Returned || matches!(last, Some(Value::Error { .. }))
-}
-
-fn shortened(words: &str) -> String {
-    let mut length = 0;
-    let fits = |word: &&str| {
-        length += word.len() + 1;
-        length <= LONGEST_TITLE || length == word.len() + 1
-    };
-    words.split(' ').take_while(fits).collect::<Vec<_>>().join(" ")
-}
-
 fn outcome(package: &Package, test: &Test) -> Option<String> {
     if matches!(test.expected.end, End::Panicked { .. }) {
         return Some("panics".to_owned());
@@ -168,13 +102,6 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
         }
         Some(_) => Some("fails".to_owned()),
     }
-}
-
-/// The words that an error's message starts with, if they are few and are more than a prefix.
-fn gist(message: &[u8]) -> Option<String> {
-    let clause = std::str::from_utf8(message).ok()?.split([':', ',', ';', '(']).next()?.trim();
-    let is_words = clause.chars().all(|it| it.is_ascii_alphabetic() || it == ' ');
-    (is_words && clause.contains(' ') && clause.len() <= LONGEST_GIST).then(|| text(clause))
 }
 
 /// `None` for a value that a name would misquote, or that is too long for one.

@@ -1,0 +1,10 @@
+//! Puts the conditions that a test meets into words for its name. A [`Dialect`] brings a language's idioms.
+
+pub mod code;
+mod conditions;
+mod dialect;
+mod wording;
+
+pub use conditions::{conditions, ends_badly, gist};
+pub use dialect::{Dialect, Relation};
+pub use wording::{phrase, plain, term, text};

@@ -1,0 +1,71 @@
+package pathsmith.verify;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.List;
+import java.util.Locale;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.ToolProvider;
+
+/**
+ * Compiles and runs drafts of tests, so that one warm JVM serves every round.
+ *
+ * <p>It waits for a file named {@code job} in the directory that it is given, and answers in that
+ * directory's {@link Journal}. A job is one of these, with an item on each line:
+ *
+ * <ul>
+ *   <li>{@code compile}, javac's options, an empty line, the files;
+ *   <li>{@code here} or {@code elsewhere}, a class path, the tests in order as {@code Class#method}.
+ * </ul>
+ */
+public final class Verifier {
+    private static final long PAUSE_MILLIS = 3;
+
+    private Verifier() {}
+
+    public static void main(String[] args) throws Exception {
+        Path job = Paths.get(args[0], "job");
+        Journal journal = new Journal(new File(args[0], "journal"));
+        while (true) {
+            while (!Files.exists(job)) {
+                Thread.sleep(PAUSE_MILLIS);
+            }
+            List<String> lines = Files.readAllLines(job, StandardCharsets.UTF_8);
+            Files.delete(job);
+            if (lines.get(0).equals("compile")) {
+                int gap = lines.indexOf("");
+                compile(lines.subList(1, gap), lines.subList(gap + 1, lines.size()), journal);
+            } else {
+                boolean elsewhere = lines.get(0).equals("elsewhere");
+                Launcher.run(elsewhere, lines.get(1), lines.subList(2, lines.size()), journal);
+            }
+            journal.write("done");
+        }
+    }
+
+    private static void compile(List<String> options, List<String> files, Journal journal) throws IOException {
+        JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        try (StandardJavaFileManager manager =
+                compiler.getStandardFileManager(diagnostics, Locale.ROOT, StandardCharsets.UTF_8)) {
+            Iterable<? extends JavaFileObject> units = manager.getJavaFileObjectsFromStrings(files);
+            compiler.getTask(null, manager, diagnostics, options, null, units).call();
+        } catch (RuntimeException refusal) {
+            journal.write("error", "", 0, refusal);
+        }
+        for (Diagnostic<? extends JavaFileObject> it : diagnostics.getDiagnostics()) {
+            if (it.getKind() == Diagnostic.Kind.ERROR) {
+                String file = it.getSource() == null ? "" : new File(it.getSource().getName()).getName();
+                journal.write("error", file, it.getLineNumber(), it.getMessage(Locale.ROOT));
+            }
+        }
+    }
+}
