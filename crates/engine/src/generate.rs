@@ -51,7 +51,13 @@ pub fn generate(project: &dyn Project, options: &Options, progress: &dyn Progres
     for function in program.function_ids().filter(|function| run.counts(*function)).collect::<Vec<_>>() {
         run.branches.entry(program[function].file).or_default().extend(run.analysis.calls.edges_of(function));
     }
-    run.proofs.extend(&run.analysis, program, run.aims.iter().map(|aim| aim.function).collect(), &|_| true);
+    run.proofs.extend(
+        &run.analysis,
+        program,
+        run.aims.iter().map(|aim| aim.function).collect(),
+        &|_| true,
+        Instant::now() + options.budget,
+    );
     run.explore(options, progress)?;
     let report = run.report(start.elapsed());
     Ok(Generated { report, files: run.total.files })

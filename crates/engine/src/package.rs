@@ -13,6 +13,9 @@ use crate::workshop::{Analysis, Workshop};
 
 /// Proofs wait for this many rounds, which leave few edges to try.
 const ROUNDS_BEFORE_PROOFS: u32 = 2;
+/// How much of a package's budget they may take.
+const PROOF_SHARE: f64 = 0.15;
+const LEAST_PROOF_TIME: Duration = Duration::from_secs(1);
 /// How often edges that lost their cases are explored again, and how often rejected tests are replaced.
 const MOST_RETRIES: usize = 2;
 
@@ -106,7 +109,13 @@ impl Job<'_> {
                         && explorer.archive.of(edge).is_empty()
                         && !explorer.has_run(edge)
                 };
-                proofs.extend(self.analysis, program, functions, &is_open);
+                proofs.extend(
+                    self.analysis,
+                    program,
+                    functions,
+                    &is_open,
+                    Instant::now() + self.budget.mul_f64(PROOF_SHARE).max(LEAST_PROOF_TIME),
+                );
             }
             let met = self
                 .goals

@@ -1,6 +1,8 @@
 //! What has been proved never to run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use ir::{Edge, FileId, FunctionId, Program, Span};
 
@@ -15,17 +17,24 @@ pub struct Proofs {
 }
 
 impl Proofs {
-    /// Tries the open edges of each function that has not been tried yet.
+    /// Tries the open edges of each function that has not been tried yet, small functions first. Past the
+    /// deadline, only code that nothing leads to is found.
     pub fn extend(
         &mut self,
         analysis: &Analysis,
         program: &Program,
         functions: Vec<FunctionId>,
         is_open: &(dyn Fn(Edge) -> bool + Sync),
+        deadline: Instant,
     ) {
-        let functions: Vec<FunctionId> =
+        let mut functions: Vec<FunctionId> =
             functions.into_iter().filter(|function| self.tried.insert(*function)).collect();
-        let prove = |function| Ok((function, symbolic::prove(program, function, is_open)));
+        functions.sort_by_key(|function| program[*function].blocks.len());
+        let prove = |function| {
+            let is_late = Instant::now() > deadline;
+            analysis.cut_short.fetch_or(is_late, Ordering::Relaxed);
+            Ok((function, symbolic::prove(program, function, &|edge| !is_late && is_open(edge))))
+        };
         for (function, proof) in analysis.each(functions, prove).into_iter().flatten() {
             self.edges.extend(proof.edges);
             self.statements.extend(proof.statements.into_iter().map(|span| (function, span)));

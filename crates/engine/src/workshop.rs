@@ -83,7 +83,11 @@ impl Analysis {
             self.cut_short.fetch_or(usage.timed_out, Ordering::Relaxed);
             result
         };
-        self.threads.install(|| items.into_par_iter().with_max_len(1).map(isolated).collect())
+        // A bridge starts the items in order, which matters when time runs out.
+        let numbered = items.into_iter().enumerate().par_bridge().map(|(at, item)| (at, isolated(item)));
+        let mut results: Vec<(usize, Result<R>)> = self.threads.install(|| numbered.collect());
+        results.sort_by_key(|(at, _)| *at);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 }
 

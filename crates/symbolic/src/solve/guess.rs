@@ -6,6 +6,7 @@ use crate::term::{Datum, Evaluator, Op, Sort, Term, Terms, signed};
 
 const MOST_INPUTS_TRIED: usize = 8;
 const MOST_CONSTANTS: usize = 24;
+const LONGEST_TEXT: usize = 2000;
 const SECANT_STEPS: usize = 12;
 
 pub type Model = Vec<(Term, Datum)>;
@@ -53,6 +54,10 @@ pub fn guess(execution: &Execution, problem: &Problem, conditions: &[Term]) -> O
     None
 }
 
+fn padded(text: &[u8], length: usize) -> Datum {
+    Datum::Text(text.iter().copied().chain(std::iter::repeat(b'a')).take(length).collect())
+}
+
 fn number(datum: &Datum, sort: Sort) -> Option<f64> {
     match sort {
         Sort::Bits(_) => Some(signed(datum.as_bits(), sort) as f64),
@@ -64,10 +69,15 @@ fn number(datum: &Datum, sort: Sort) -> Option<f64> {
 /// Values of the variable at which the two sides of a comparison meet, and those next to them.
 fn crossings(terms: &Terms, evaluator: &mut Evaluator, variable: Term, sides: &[Term]) -> Vec<Datum> {
     let (sort, seed, compared) = (terms.sort(variable), terms.value(variable), terms.sort(sides[0]));
-    let (Some(origin), Some(_)) = (number(seed, sort), number(seed, compared)) else { return Vec::new() };
-    // Working in steps from the seed keeps large integers exact.
+    if sort == Sort::Bool || number(seed, compared).is_none() {
+        return Vec::new();
+    }
+    // Working in steps from the seed keeps large integers exact. Text moves by its length.
     let moved = |step: f64| match sort {
-        Sort::Float(_) => Datum::float(origin + step),
+        Sort::Float(_) => Datum::float(seed.as_float() + step),
+        Sort::Text => {
+            padded(seed.as_text(), ((seed.as_text().len() as f64 + step) as usize).min(LONGEST_TEXT))
+        }
         _ => Datum::Bits(seed.as_bits().wrapping_add(step.round() as i64 as u64)),
     };
     let mut gap = |step: f64| {
@@ -97,7 +107,7 @@ fn crossings(terms: &Terms, evaluator: &mut Evaluator, variable: Term, sides: &[
     if matches!(sort, Sort::Float(_)) {
         offsets.extend([0.1, 0.01, 1e-3, 1e-5, 1e-8].into_iter().flat_map(|size| [size, -size]));
     } else {
-        offsets.extend([10.0, 1e3, 1e6, 1e9].into_iter().flat_map(|size| [size, -size]));
+        offsets.extend([10.0, 100.0, 1e3, 1e6, 1e9].into_iter().flat_map(|size| [size, -size]));
     }
     offsets.into_iter().map(|offset| moved(current.0 + offset)).collect()
 }
@@ -140,9 +150,13 @@ fn likely_text<'t>(seed: &[u8], others: impl Iterator<Item = (&'t Datum, Sort)>)
                 [head, part, tail].concat(),
                 [seed, part].concat(),
             ]);
-        } else if matches!(sort, Sort::Bits(32..)) && size < 2000 {
-            let padded = |length| seed.iter().copied().chain(std::iter::repeat(b'a')).take(length).collect();
-            texts.extend([size, size + 1, size.saturating_sub(1)].map(padded));
+            // These keep the length, which an earlier condition may have fixed.
+            if let Some(rest) = seed.len().checked_sub(part.len()) {
+                texts.extend([[part, &seed[part.len()..]].concat(), [&seed[..rest], part].concat()]);
+            }
+        } else if sort == Sort::Bits(8) || sort == Sort::Bits(16) && size < 0x80 {
+            let places = (0..seed.len()).filter(|at| *at < 100);
+            texts.extend(places.map(|at| [&seed[..at], &[size as u8], &seed[at + 1..]].concat()));
         }
     }
     texts.extend([b"other".to_vec(), [seed, b"x"].concat(), Vec::new()]);
