@@ -1,5 +1,7 @@
 //! Works out what a test class inside a package may call, name and build.
 
+pub(crate) mod library;
+
 use api::Catalog;
 use ir::PackageId;
 

@@ -23,6 +23,10 @@ pub struct Classes {
     pub(crate) by_name: FxHashMap<String, ClassId>,
     /// By [`GlobalId`].
     pub(crate) globals: Vec<Static>,
+    /// The exceptions that the project catches by name.
+    pub(crate) caught: Vec<ClassId>,
+    /// For each type with [`ir::Role::Thrown`], the checked exceptions that it allows.
+    pub(crate) thrown: FxHashMap<TypeId, Vec<ClassId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -145,6 +149,8 @@ pub struct Typed {
     /// Fully qualified source, with type arguments and wildcards. The method's own type variables are
     /// instantiated, and those of its class are erased.
     pub declared: String,
+    /// If it is declared as one of its class's type variables, which.
+    pub variable: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

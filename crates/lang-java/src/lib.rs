@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod classes;
 pub mod facts;
 pub mod load;
+mod maven;
 mod project;
 pub mod source;
 pub mod toolchain;

@@ -1,11 +1,19 @@
 //! Loads a project: asks Maven for its modules, and compiles them with the facts program.
 
+mod facts_program;
+mod models;
+mod plan;
+mod table;
+mod types;
+
 use std::path::Path;
 
 use api::{Error, LoadOptions, Result};
 
 use crate::facts::Facts;
+use crate::maven;
 use crate::source::Sources;
+use crate::toolchain::Toolchain;
 
 /// Loads and lowers the modules that hold the packages which `options` selects, and those that they need.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
@@ -16,6 +24,36 @@ pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
 }
 
 /// Loads without lowering: the program has types, packages, files, globals and constants, but no functions.
-pub fn check(_directory: &Path, _options: &LoadOptions) -> Result<(Sources, Facts)> {
-    Err(Error::Internal("WIRE: load".to_owned()))
+pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)> {
+    let directory = directory.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        Error::input(
+            format!("{} is not a directory", directory.display()),
+            "name a Maven project's directory",
+        )
+    })?;
+    let toolchain = Toolchain::find()?;
+    let scratch = tempfile::Builder::new()
+        .prefix("pathsmith-")
+        .tempdir()
+        .map_err(|cause| Error::internal("making a temporary directory", cause))?;
+    let modules = maven::modules(&toolchain, &directory, scratch.path())?;
+    let mut sources = Sources {
+        toolchain,
+        directory,
+        modules,
+        program: ir::Program::default(),
+        probed: Vec::new(),
+        classes: Default::default(),
+        scratch,
+        unconfined: options.unconfined,
+        warnings: Vec::new(),
+        package_modules: Vec::new(),
+        offers: Vec::new(),
+    };
+    let plan = plan::plan(&mut sources, &options.files)?;
+    let compiled = facts_program::run(&sources, &plan)?;
+    plan::add_files(&mut sources, &plan, compiled.texts, &compiled.table);
+    let (classes, types) = types::build(&mut sources.program, compiled.table);
+    sources.classes = classes;
+    Ok((sources, Facts { types, trees: compiled.trees }))
 }

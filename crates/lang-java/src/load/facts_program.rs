@@ -1,0 +1,111 @@
+//! Builds and runs the Java program that compiles the project and reports on it.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use api::{Error, Result};
+
+use super::models;
+use super::plan::{PlannedFile, java_files};
+use super::table::Table;
+use crate::catalog::library;
+use crate::source::Sources;
+use crate::toolchain::{QUICK_START, class_path};
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../../../instrumentation/java/facts/pathsmith/facts/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = embed!(
+    "Facts.java",
+    "Generics.java",
+    "JsonObject.java",
+    "Members.java",
+    "Request.java",
+    "TypeTable.java",
+    "Usage.java",
+);
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+/// The program's exit status when the project does not compile.
+const REJECTED: i32 = 3;
+const DOING: &str = "compiling the project";
+/// The packages of javac that processors such as Lombok reach into.
+const INTERNALS: [&str; 10] =
+    ["api", "code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree"];
+
+/// The lists are by [`ir::FileId`].
+pub(super) struct Compiled {
+    pub table: Table,
+    pub texts: Vec<String>,
+    pub trees: Vec<PathBuf>,
+}
+
+pub(super) fn run(sources: &Sources, plan: &[PlannedFile]) -> Result<Compiled> {
+    let failed = |cause| Error::internal(DOING, cause);
+    let (toolchain, scratch) = (&sources.toolchain, sources.scratch.path());
+    if let Some(module) = sources.modules.iter().find(|module| module.release > toolchain.major) {
+        let cause = format!(
+            "{} is written in Java {}, and the JDK is {}",
+            module.name, module.release, toolchain.version
+        );
+        return Err(Error::input(cause, format!("set JAVA_HOME to a JDK {} or later", module.release)));
+    }
+    let output = scratch.join("facts");
+    fs::create_dir_all(&output).map_err(failed)?;
+    let program = toolchain.build("facts", FILES, &[], scratch)?;
+    let mut java = toolchain.java();
+    for package in INTERNALS.into_iter().chain(["util"]) {
+        java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
+    }
+    java.args(QUICK_START).arg("-cp").arg(program).arg("pathsmith.facts.Facts");
+    java.current_dir(scratch).stdin_bytes(request(sources, plan, output.as_os_str())).timeout(TIME_LIMIT);
+    let ended = java.output().map_err(|cause| Error::internal(DOING, cause))?;
+    if ended.status.code() == Some(REJECTED) {
+        let errors = fs::read_to_string(output.join("errors.txt")).map_err(failed)?;
+        let errors = errors.replace(&format!("{}/", sources.directory.display()), "");
+        let cause = format!("the project does not compile:\n{}", errors.trim_end());
+        return Err(Error::input(cause, "mend it, until `mvn test-compile` succeeds"));
+    } else if !ended.status.success() {
+        return Err(Error::internal(DOING, String::from_utf8_lossy(&ended.stderr).trim()));
+    }
+    let table = fs::read(output.join("table.json")).map_err(failed)?;
+    let texts = (0..plan.len()).map(|file| fs::read_to_string(output.join(format!("{file}.txt"))));
+    Ok(Compiled {
+        table: serde_json::from_slice(&table)
+            .map_err(|cause| Error::internal("reading type facts", cause))?,
+        texts: texts.collect::<std::io::Result<_>>().map_err(failed)?,
+        trees: (0..plan.len()).map(|file| output.join(format!("{file}.json"))).collect(),
+    })
+}
+
+/// See Request.java.
+fn request(sources: &Sources, plan: &[PlannedFile], output: &OsStr) -> Vec<u8> {
+    let mut request = Vec::new();
+    let mut put = |name: &str, value: &dyn AsRef<OsStr>| {
+        request.extend([name.as_bytes(), b"\0", value.as_ref().as_encoded_bytes(), b"\0"].concat());
+    };
+    put("output", &output);
+    models::parameterized().for_each(|name| put("parameterized", &name));
+    models::named().for_each(|name| put("named", &name));
+    library::classes().for_each(|name| put("described", &name));
+    for (index, module) in sources.modules.iter().enumerate() {
+        put("module", &module.encoding);
+        module.compiler_options.iter().chain(&module.processor_options).for_each(|it| put("option", it));
+        ["-g", "-nowarn", "-implicit:none"].iter().for_each(|option| put("option", option));
+        let entries = class_path(std::iter::once(&module.classes).chain(&module.class_path));
+        let generated = module.classes.with_file_name("");
+        for (option, value) in
+            [("-cp", &*entries), ("-d", module.classes.as_os_str()), ("-s", generated.as_os_str())]
+        {
+            put("option", &option);
+            put("option", &value);
+        }
+        plan.iter().filter(|file| file.module == index).for_each(|file| put("file", &file.path));
+        java_files(&module.generated_roots).iter().for_each(|file| put("generated", file));
+    }
+    request
+}
