@@ -8,13 +8,14 @@ use api::{
     PathListing, Project, Result, Value,
 };
 use ir::{
-    Edge, Flow, Function, FunctionId, Op, Operand, Origin, OriginKind, Path, Program, Role, SiteKind, Span,
+    Edge, Flow, Function, FunctionId, Op, Operand, Origin, OriginKind, Path, Program, Role, SiteKind,
     Terminator,
 };
-use symbolic::{DecisionKind, Effort, Flip, Solver};
+use symbolic::{DecisionKind, Effort, Flip, Position, Solver};
 
 use crate::Options;
-use crate::explore::Explorer;
+use crate::explore::{Explorer, Lead};
+use crate::select::minimise;
 use crate::workshop::{Analysis, Workshop};
 
 const LISTING_VERSION: u32 = 1;
@@ -91,7 +92,7 @@ impl Hunt<'_> {
                 let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, &case, &run);
                 let (edges, fault) = (
                     self.own_edges(&run, usize::MAX),
-                    execution.fault.filter(|fault| fault.0 == self.function),
+                    execution.fault.filter(|fault| fault.function == self.function),
                 );
                 let Some(mut factory) =
                     self.explorer.factory(&case).filter(|_| seen.insert((edges.clone(), fault)))
@@ -107,10 +108,22 @@ impl Hunt<'_> {
                         .effects
                         .iter()
                         .any(|effects| matches!(effects.results.last(), Some(Value::Error { .. })));
-                    witnesses[index].get_or_insert(Witness {
-                        input: self.project.spell(workshop.scope.catalog, &case),
-                        returns_error,
-                    });
+                    if witnesses[index].is_none() {
+                        let is_same = |other: &Observation| {
+                            other.end == run.end && self.own_edges(other, usize::MAX) == edges
+                        };
+                        let lead = Lead { case: case.clone(), source: api::Source::Search, record: None };
+                        // Two checks may fail with one message, so only a run that ends well is safe to change.
+                        let shown = if fault.is_none() && run.end.is_testable() {
+                            minimise(bench, &mut factory, &lead, &case, &is_same)?
+                        } else {
+                            lead.case
+                        };
+                        witnesses[index] = Some(Witness {
+                            input: self.project.spell(workshop.scope.catalog, &shown),
+                            returns_error,
+                        });
+                    }
                 }
                 let (decisions, mut solver) = (execution.decisions.clone(), Solver::new(execution));
                 for (index, decision) in
@@ -125,8 +138,7 @@ impl Hunt<'_> {
                     }
                     let is_check = matches!(decision.kind, DecisionKind::Check { passed: true, .. });
                     let is_wanted = |(at, path): (usize, &Path)| {
-                        let fails_here =
-                            self.failing_check(path) == Some(decision.span) && path.edges == prefix;
+                        let fails_here = self.fails_at(path, decision.position) && path.edges == prefix;
                         witnesses[at].is_none()
                             && !self.refuted[at]
                             && if is_check { fails_here } else { path.edges.starts_with(&prefix) }
@@ -152,12 +164,12 @@ impl Hunt<'_> {
         edges.filter(|edge| self.project.program()[edge.site()].function == self.function).collect()
     }
 
-    fn failing_check(&self, path: &Path) -> Option<Span> {
-        let ir::PathEnd::Check { block, instruction, .. } = path.end else { return None };
-        Some(self.project.program()[self.function][block].instructions[instruction].span)
+    fn fails_at(&self, path: &Path, at: Position) -> bool {
+        at.function == self.function
+            && matches!(path.end, ir::PathEnd::Check { block, instruction, .. } if (block, instruction) == (at.block, at.instruction))
     }
 
-    fn ends_alike(&self, path: &Path, run: &Observation, fault: Option<(FunctionId, Span)>) -> bool {
+    fn ends_alike(&self, path: &Path, run: &Observation, fault: Option<Position>) -> bool {
         let recovers = self.project.program()[self.function].recover.is_some();
         match (path.end, &run.end) {
             (ir::PathEnd::Return, End::Returned) => fault.is_none(),
@@ -165,7 +177,7 @@ impl Hunt<'_> {
             | (ir::PathEnd::Stop, End::Exited) => true,
             (ir::PathEnd::Panic, End::Returned) => recovers && fault.is_none(),
             (ir::PathEnd::Check { .. }, End::Panicked { .. } | End::Returned) => {
-                fault.map(|fault| fault.1) == self.failing_check(path)
+                fault.is_some_and(|fault| self.fails_at(path, fault))
             }
             _ => false,
         }

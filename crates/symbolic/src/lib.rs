@@ -9,7 +9,7 @@ mod smt;
 mod solve;
 mod term;
 
-pub use execute::{Cause, Decision, DecisionKind, Execution, Links, Prediction, follow, predict};
+pub use execute::{Cause, Decision, DecisionKind, Execution, Links, Position, Prediction, follow, predict};
 pub use prove::{Proof, prove, refute};
 pub use smt::{Usage, version, with_fresh_context};
 pub use solve::{Effort, Flip, Fresh, Solver};

@@ -1,6 +1,7 @@
 //! The real binary, on real Go modules, with the real solver.
 
 mod generate;
+mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;
 mod paths;

@@ -25,7 +25,7 @@ impl Mishap {
             End::Panicked { deliberate: false, .. } => FindingKind::Panic,
             End::Crashed(_) => FindingKind::Crash,
             // Code that waits, or is merely slow, is most likely meant to.
-            End::Hung if run.work >= BUSY => FindingKind::Hang,
+            End::Hung if run.work >= BUSY && inputs::is_tame(workshop.scope, case) => FindingKind::Hang,
             End::Exited => FindingKind::Exit,
             End::OutOfMemory => FindingKind::OutOfMemory,
             _ => return,
@@ -68,7 +68,10 @@ impl Mishap {
             .then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run).fault)
             .flatten();
         let last_site = self.edge.map(|edge| (program[edge.site()].function, program[edge.site()].span));
-        let (function, span) = fault.or(last_site).unwrap_or((focal, program[focal].span));
+        let (function, span) = fault
+            .map(|fault| (fault.function, fault.span))
+            .or(last_site)
+            .unwrap_or((focal, program[focal].span));
         let message = match &self.run.end {
             End::Panicked { message, .. } | End::Crashed(message) => message.clone(),
             End::Hung => {

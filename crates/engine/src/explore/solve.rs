@@ -26,7 +26,7 @@ fn choice(decision: &Decision, reversed: bool) -> Choice {
         DecisionKind::Check { fault, passed } => DecisionKind::Check { fault, passed: passed != reversed },
         DecisionKind::Pin => DecisionKind::Pin,
     };
-    (decision.function, decision.span, kind)
+    (decision.position, kind)
 }
 
 fn reason(program: &Program, cause: Cause) -> Reason {

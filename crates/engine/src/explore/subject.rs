@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use api::{CallableId, Operands, Value};
-use ir::{Edge, FunctionId, GlobalId, Span};
+use ir::{Edge, FunctionId, GlobalId};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
-use symbolic::DecisionKind;
+use symbolic::{DecisionKind, Position};
 
 use super::archive::Lead;
 use crate::inputs::Words;
@@ -23,7 +23,7 @@ pub struct Parent {
 }
 
 /// One way for one decision in the code to go.
-pub type Choice = (FunctionId, Span, DecisionKind);
+pub type Choice = (Position, DecisionKind);
 
 pub struct Subject {
     pub callable: CallableId,

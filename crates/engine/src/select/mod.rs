@@ -10,6 +10,7 @@ use std::sync::Arc;
 use api::{Case, Depth, Observation, Reason, Result, Surroundings, Test};
 use ir::Edge;
 pub use isolate::isolate;
+pub use minimise::minimise;
 use stabilise::Agreement;
 
 use crate::explore::{Candidate, Explorer, Lead, Standing, standings};
@@ -247,8 +248,7 @@ fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>>
         }
         let is_wanted = wanted(purpose);
         let Some(case) = isolate(bench, &mut factory, &lead.case, &is_wanted)? else { return Ok(None) };
-        let case =
-            minimise::minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
+        let case = minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
         let mut agreement = Agreement::new(bench.run_one(&case, Depth::Full)?);
         let repeats = stabilise::repeats(workshop.scope.program, &agreement.expected);
         for batch in vec![case.clone(); repeats].chunks(8) {

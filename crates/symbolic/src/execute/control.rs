@@ -10,7 +10,7 @@ use ir::{
 
 use super::calls::Bound;
 use super::value::{Cause, Known, LOST, TypeArgs, Val};
-use super::{DecisionKind, MOST_STEPS, Machine};
+use super::{DecisionKind, MOST_STEPS, Machine, Position};
 use crate::term::{Datum, Sort, Term, sort_of};
 
 const MOST_DEPTH: u32 = 64;
@@ -78,8 +78,7 @@ impl<'a> Machine<'a> {
 
     fn run_blocks(&mut self, frame: &mut Frame<'a>, mut next: BlockId) -> Flow<'a, Vec<Val<'a>>> {
         loop {
-            let block = &frame.function[next];
-            next = match (self.run_block(frame, block), block.handler) {
+            next = match (self.run_block(frame, next), frame.function[next].handler) {
                 (Ok(ControlFlow::Continue(next)), _) | (Err(Halt::Panic), Some(next)) => next,
                 (Ok(ControlFlow::Break(results)), _) => return Ok(results),
                 (Err(halt), _) => return Err(halt),
@@ -90,14 +89,16 @@ impl<'a> Machine<'a> {
     fn run_block(
         &mut self,
         frame: &mut Frame<'a>,
-        block: &'a Block,
+        id: BlockId,
     ) -> Flow<'a, ControlFlow<Vec<Val<'a>>, BlockId>> {
+        let (function, block) = (frame.id, &frame.function[id]);
+        let position = |instruction, span| Position { function, block: id, instruction, span };
         self.out.steps += block.instructions.len() as u32 + 1;
         if self.out.steps > MOST_STEPS {
             return Err(Halt::End);
         }
-        for instruction in &block.instructions {
-            self.here = (frame.id, instruction.span);
+        for (index, instruction) in block.instructions.iter().enumerate() {
+            self.here = position(index, instruction.span);
             if let (Err(cause), Some(handler)) = (self.step(frame, instruction)?, block.handler)
                 && self.is_caught_next(frame, handler)
             {
@@ -105,7 +106,7 @@ impl<'a> Machine<'a> {
                 return Err(Halt::Panic);
             }
         }
-        self.here = (frame.id, block.span);
+        self.here = position(block.instructions.len(), block.span);
         Ok(ControlFlow::Continue(match &block.terminator {
             Terminator::Jump(next) => *next,
             Terminator::Branch { condition, site, then, otherwise } => {

@@ -20,7 +20,7 @@ mod value;
 use api::{Case, Observation, Place, Scope, Step};
 use control::Halt;
 pub use inputs::{Alternative, Input, InputKind};
-use ir::{Edge, Fault, FunctionId, GlobalId, PackageId, Program, Span, TypeId};
+use ir::{BlockId, Edge, Fault, FunctionId, GlobalId, PackageId, Program, Span, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use value::Cause;
 use value::{TypeArgs, Val};
@@ -36,12 +36,21 @@ pub struct Links {
     packages: FxHashMap<String, PackageId>,
 }
 
+/// An instruction. The one after a block's last is its terminator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub function: FunctionId,
+    pub block: BlockId,
+    pub instruction: usize,
+    pub span: Span,
+}
+
 /// A condition on the inputs that held in a run.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub kind: DecisionKind,
-    pub function: FunctionId,
-    pub span: Span,
+    pub position: Position,
+
     /// How much of the trace came before it.
     pub step: usize,
     pub(crate) condition: Term,
@@ -68,7 +77,7 @@ pub struct Execution<'a> {
     /// Edges not taken, whose conditions hang on something unknown.
     pub blocked: Vec<(Edge, Cause<'a>)>,
     /// The last check that failed.
-    pub fault: Option<(FunctionId, Span)>,
+    pub fault: Option<Position>,
     /// The conditions that came out otherwise than in the native run.
     pub disagreements: usize,
     pub steps: u32,
@@ -98,7 +107,7 @@ struct Machine<'a> {
     /// Set in code whose probes are not at this point of the trace, such as initializers.
     muted: bool,
     decided: FxHashSet<Term>,
-    here: (FunctionId, Span),
+    here: Position,
     depth: u32,
     type_args: TypeArgs,
     panic: Option<Val<'a>>,
@@ -204,12 +213,12 @@ impl<'a> Machine<'a> {
     /// Records that `condition` came out as it did on the seed.
     fn decide(&mut self, condition: Term, kind: DecisionKind) {
         let condition = if self.holds(condition) { condition } else { self.terms().not(condition) };
-        let (function, span) = self.here;
+
         if !self.out.terms.is_const(condition)
             && self.out.decisions.len() < MOST_DECISIONS
             && (kind == DecisionKind::Pin || self.decided.insert(condition))
         {
-            self.out.decisions.push(Decision { kind, function, span, step: self.cursor, condition });
+            self.out.decisions.push(Decision { kind, position: self.here, step: self.cursor, condition });
         }
     }
 
