@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod classes;
+mod emit;
 pub mod facts;
 pub mod load;
 mod maven;

@@ -61,11 +61,11 @@ impl Project for JavaProject {
         Err(api::Error::Internal("WIRE: crate::run::existing_coverage(&self.sources, package)".to_owned()))
     }
 
-    fn emit(&self, _catalog: &Catalog, _tests: &[Test]) -> Result<Suite> {
-        Err(api::Error::Internal("WIRE: crate::emit::emit(&self.sources, catalog, tests)".to_owned()))
+    fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
+        crate::emit::emit(&self.sources, catalog, tests)
     }
 
-    fn spell(&self, _catalog: &Catalog, _case: &Case) -> String {
-        "WIRE: crate::emit::spell(&self.sources, catalog, case)".to_owned()
+    fn spell(&self, catalog: &Catalog, case: &Case) -> String {
+        crate::emit::spell(&self.sources, catalog, case)
     }
 }

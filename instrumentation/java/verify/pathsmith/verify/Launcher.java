@@ -2,9 +2,12 @@ package pathsmith.verify;
 
 import java.io.IOException;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +22,7 @@ final class Launcher {
 
     private final ClassLoader loader;
     private final Journal journal;
-    private final Map<Class<?>, List<Method>> preparations = new HashMap<>();
+    private final Map<String, List<Method>> hooks = new HashMap<>();
 
     private Launcher(ClassLoader loader, Journal journal) {
         this.loader = loader;
@@ -52,12 +55,15 @@ final class Launcher {
             constructor.setAccessible(true);
             Object instance = constructor.newInstance();
             mocks.inject(instance);
-            for (Method preparation : preparations.computeIfAbsent(type, Launcher::findPreparations)) {
-                preparation.invoke(instance);
-            }
+            giveDirectory(instance);
+            runHooks(instance, "Before");
             Method method = type.getDeclaredMethod(name[1]);
             method.setAccessible(true);
-            method.invoke(instance);
+            try {
+                method.invoke(instance);
+            } finally {
+                runHooks(instance, "After");
+            }
             for (int line : mocks.unusedStubs(name[0])) {
                 journal.write("unused", line);
             }
@@ -73,17 +79,40 @@ final class Launcher {
         }
     }
 
-    private static List<Method> findPreparations(Class<?> type) {
+    private void runHooks(Object test, String when) throws ReflectiveOperationException {
+        Class<?> type = test.getClass();
+        for (Method hook : hooks.computeIfAbsent(type.getName() + '@' + when, key -> findHooks(type, when))) {
+            hook.invoke(test);
+        }
+    }
+
+    private static List<Method> findHooks(Class<?> type, String when) {
         List<Method> found = new ArrayList<>();
         for (Method method : type.getDeclaredMethods()) {
-            for (Annotation annotation : method.getAnnotations()) {
-                if (annotation.annotationType().getSimpleName().startsWith("Before")) {
-                    method.setAccessible(true);
-                    found.add(method);
-                }
+            if (isAnnotated(method, when)) {
+                method.setAccessible(true);
+                found.add(method);
             }
         }
         return found;
+    }
+
+    private static void giveDirectory(Object test) throws IOException, IllegalAccessException {
+        for (Field field : test.getClass().getDeclaredFields()) {
+            if (isAnnotated(field, "TempDir")) {
+                field.setAccessible(true);
+                field.set(test, Files.createTempDirectory("junit"));
+            }
+        }
+    }
+
+    private static boolean isAnnotated(AnnotatedElement member, String prefix) {
+        for (Annotation annotation : member.getAnnotations()) {
+            if (annotation.annotationType().getSimpleName().startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The line of the test method at which it failed, or 0. */

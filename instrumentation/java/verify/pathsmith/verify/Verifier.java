@@ -28,6 +28,14 @@ import javax.tools.ToolProvider;
  */
 public final class Verifier {
     private static final long PAUSE_MILLIS = 3;
+    private static final String[][] WARNINGS = {
+        {"has.been.deprecated.for.removal", "removal"},
+        {"has.been.deprecated", "deprecation"},
+        {"raw.class.use", "rawtypes"},
+        {"unchecked", "unchecked"},
+        {"prob.found.req", "unchecked"},
+        {"redundant.cast", "cast"},
+    };
 
     private Verifier() {}
 
@@ -62,10 +70,22 @@ public final class Verifier {
             journal.write("error", "", 0, refusal);
         }
         for (Diagnostic<? extends JavaFileObject> it : diagnostics.getDiagnostics()) {
+            String file = it.getSource() == null ? "" : new File(it.getSource().getName()).getName();
             if (it.getKind() == Diagnostic.Kind.ERROR) {
-                String file = it.getSource() == null ? "" : new File(it.getSource().getName()).getName();
                 journal.write("error", file, it.getLineNumber(), it.getMessage(Locale.ROOT));
+            } else if (lintCategory(it.getCode()) != null) {
+                journal.write("warning", file, lintCategory(it.getCode()));
             }
         }
+    }
+
+    /** The name by which a warning is suppressed, or null. */
+    private static String lintCategory(String code) {
+        for (String[] warning : WARNINGS) {
+            if (code != null && code.startsWith("compiler.warn." + warning[0])) {
+                return warning[1];
+            }
+        }
+        return null;
     }
 }

@@ -1,0 +1,193 @@
+//! Writes tests as JUnit source, and keeps those that compile and pass.
+//!
+//! A test that fails verification is written again more literally, or with fewer assertions, before it is
+//! rejected. Only the files that changed are tried again.
+
+mod body;
+mod call;
+mod check;
+mod file;
+mod fixture;
+mod imports;
+mod input;
+mod layout;
+mod literal;
+mod mock;
+mod package;
+mod title;
+mod verify;
+mod wording;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Verdict};
+
+use self::body::{Care, Detail, Purpose, Writer};
+use self::file::{File, Method};
+use self::package::Package;
+use self::verify::{Fault, Trouble, Verifier};
+use crate::classes::ClassId;
+use crate::source::Sources;
+
+/// After this many drafts a test with a fault gets no further chance, which bounds the time taken.
+const MOST_DRAFTS: usize = 7;
+
+/// A test that is still in the running.
+struct Entry {
+    index: usize,
+    name: String,
+    care: Care,
+    drafts: usize,
+}
+
+pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
+    let package = Package::new(sources, catalog);
+    let mut verdicts = vec![Verdict::Rejected("the call did not return".to_owned()); tests.len()];
+    let mut pending = plan(&package, tests);
+    let mut verifier = Verifier::new(&package)?;
+    let mut accepted = Vec::new();
+    while !pending.is_empty() {
+        let drafts =
+            pending.iter_mut().map(|(class, entries)| draft(&package, class, entries, tests, &mut verdicts));
+        let drafts: Vec<_> = drafts.collect();
+        let mut faults = verifier.compile(&drafts)?;
+        // javac writes no class at all if any file has an error.
+        if faults.is_empty() {
+            faults = verifier.run(&drafts)?;
+            for file in
+                drafts.into_iter().filter(|it| it.tests.iter().all(|test| !faults.contains_key(&test.index)))
+            {
+                pending.remove(&file.class);
+                accepted.extend((!file.tests.is_empty()).then_some(file));
+            }
+        }
+        for entries in pending.values_mut() {
+            entries.retain_mut(|entry| {
+                let Some(faults) = faults.get(&entry.index) else { return true };
+                let worst = faults.iter().find(|it| it.trouble == Trouble::Harmful).unwrap_or(&faults[0]);
+                verdicts[entry.index] = Verdict::Rejected(worst.reason.clone());
+                entry.drafts += 1;
+                entry.drafts < MOST_DRAFTS && mend(&mut entry.care, faults)
+            });
+        }
+        pending.retain(|_, entries| !entries.is_empty());
+    }
+    accepted.sort_by(|one, other| one.class.cmp(&other.class));
+    let directory = relative_test_directory(sources, catalog);
+    let mut files = Vec::new();
+    for file in accepted {
+        let path = format!("{directory}{}.java", file.class);
+        for test in &file.tests {
+            verdicts[test.index] =
+                Verdict::Kept { file: path.clone(), name: format!("{}#{}", file.class, test.name) };
+        }
+        files.push(TestFile {
+            path,
+            text: file.suppressing(&verifier.warnings.remove(&file.class).unwrap_or_default()),
+        });
+    }
+    Ok(Suite { files, verdicts })
+}
+
+/// A case as source on one line, without the checks that a test would need.
+pub fn spell(sources: &Sources, catalog: &Catalog, case: &Case) -> String {
+    let expected = Observation::ended(End::Returned);
+    let test = Test { case: case.clone(), expected, purpose: Vec::new(), source: Source::Search };
+    let package = Package::new(sources, catalog);
+    match Writer::new(&package, &test, &Care::default()).sketch() {
+        Some(code) => package.imports().resolve(&code),
+        None => format!("{}(…)", catalog[case.callable].name),
+    }
+}
+
+/// The tests of each new class, in the order of the methods that they call.
+fn plan(package: &Package, tests: &[Test]) -> BTreeMap<String, Vec<Entry>> {
+    let mut groups: BTreeMap<ClassId, Vec<usize>> = BTreeMap::new();
+    for (index, test) in tests.iter().enumerate().filter(|(_, test)| test.expected.end.is_testable()) {
+        let nesting =
+            std::iter::successors(Some(package.owner(test.case.callable)), |it| package.classes[*it].outer);
+        if let Some(top) = nesting.last() {
+            groups.entry(top).or_default().push(index);
+        }
+    }
+    // A file system may not tell cases apart.
+    let mut taken: BTreeSet<_> = package.neighbours.iter().map(|name| name.to_lowercase()).collect();
+    let mut plan = BTreeMap::new();
+    for (class, mut indices) in groups {
+        let base = package.classes[class].name.replace('$', "");
+        let infixes =
+            [String::new(), "Paths".to_owned()].into_iter().chain((2..).map(|it| format!("Paths{it}")));
+        let name =
+            infixes.map(|infix| format!("{base}{infix}Test")).find(|name| taken.insert(name.to_lowercase()));
+        indices.sort_by_key(|index| {
+            (package.member(tests[*index].case.callable), tests[*index].expected.end != End::Returned)
+        });
+        let mut titles = BTreeSet::new();
+        let entry = |index: usize| Entry {
+            index,
+            name: title::title(package, &tests[index], &mut titles),
+            care: Care::default(),
+            drafts: 0,
+        };
+        plan.insert(name.unwrap_or_default(), indices.into_iter().map(entry).collect());
+    }
+    plan
+}
+
+fn draft(
+    package: &Package,
+    class: &str,
+    entries: &mut Vec<Entry>,
+    tests: &[Test],
+    verdicts: &mut [Verdict],
+) -> File {
+    let mut methods = Vec::new();
+    entries.retain(|entry| {
+        let Some(body) = Writer::new(package, &tests[entry.index], &entry.care).write() else {
+            verdicts[entry.index] =
+                Verdict::Rejected("one of its inputs cannot be written as source".to_owned());
+            return false;
+        };
+        methods.push(Method { index: entry.index, name: entry.name.clone(), body });
+        true
+    });
+    File::write(package, class, methods)
+}
+
+/// Changes how a test is written so as to avoid its faults; false if nothing is left to try.
+fn mend(care: &mut Care, faults: &[Fault]) -> bool {
+    let (was_literal, has_failed) = (care.is_literal, faults.iter().any(|it| it.trouble == Trouble::Fails));
+    for fault in faults {
+        let statement = fault.statement.as_ref();
+        match (fault.trouble, statement.map(|it| &it.purpose)) {
+            (Trouble::Harmful, _) => return false,
+            (Trouble::UnusedStub, _) if has_failed => {}
+            (Trouble::UnusedStub, Some(Purpose::Stub(key))) => drop(care.omitted.insert(key.clone())),
+            (Trouble::DoesNotCompile, Some(Purpose::Check(_))) => {
+                care.omitted.extend(statement.map(|it| it.code.clone()))
+            }
+            // The wrong overload, or a stub that is too narrow, may be why the result differs.
+            (Trouble::Fails, Some(Purpose::Check(Detail::Result))) if !was_literal => care.is_literal = true,
+            (Trouble::Fails, Some(Purpose::Check(detail))) if *detail > Detail::End => {
+                care.detail = care.detail.min(detail.less())
+            }
+            _ if was_literal => return false,
+            _ => care.is_literal = true,
+        }
+    }
+    true
+}
+
+/// From the directory that was loaded, which may lie inside the module, and with a slash at its end.
+fn relative_test_directory(sources: &Sources, catalog: &Catalog) -> String {
+    let directory = sources.test_directory(catalog.package);
+    let common = sources
+        .directory
+        .components()
+        .zip(directory.components())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let down = directory.components().skip(common).map(|it| format!("{}/", it.as_os_str().to_string_lossy()));
+    "../".repeat(sources.directory.components().count() - common) + &down.collect::<String>()
+}

@@ -1,0 +1,386 @@
+//! One test method: what it arranges, the call that it makes, and what it asserts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use api::{End, Test, Value};
+use ir::{GlobalId, Kind, TypeId};
+
+use super::call::Invoked;
+use super::imports::{library, member};
+use super::input::{Expr, Place};
+use super::literal;
+use super::mock::Mock;
+use super::package::Package;
+use super::words::{is_reserved, variable_name};
+use crate::classes::{ClassId, Model};
+
+/// A longer argument gets a variable, so that the call stays easy to see.
+const LONGEST_ARGUMENT: usize = 44;
+const LONGEST_MESSAGE: usize = 240;
+
+/// How much a test asserts, from the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Detail {
+    /// That the call returns, or what class it throws.
+    End,
+    /// Also that there is a result.
+    Presence,
+    /// Also the result, or the exception's message.
+    Result,
+    /// Also what the call changed and sent.
+    Effects,
+    /// Also that an object which looks like an argument is that argument.
+    #[default]
+    Identity,
+}
+
+/// What earlier drafts of a test have taught.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Care {
+    pub detail: Detail,
+    /// Trades grace for exactness: raw types, casts, loose stubs, and nothing shared with other tests.
+    pub is_literal: bool,
+    /// Assertions that do not compile, and stubs that are never used.
+    pub omitted: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Purpose {
+    Arrange,
+    /// Declares the mock with this name.
+    Mock(String),
+    /// Known by its mock and method.
+    Stub(String),
+    /// Declares or injects the receiver, which has this name.
+    Subject(String),
+    Act,
+    Check(Detail),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Statement {
+    pub purpose: Purpose,
+    pub code: String,
+}
+
+/// The checked exceptions that code lets out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Throws {
+    #[default]
+    Nothing,
+    Exception,
+    Throwable,
+}
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub statements: Vec<Statement>,
+    pub throws: Throws,
+    /// What the statements that make the receiver throw, which may move out of the test.
+    pub subject_throws: Throws,
+    /// Its local variables.
+    pub names: BTreeSet<String>,
+    /// The statics that it replaces, which its class must put back.
+    pub globals: BTreeSet<GlobalId>,
+    pub injects: bool,
+    pub uses_directory: bool,
+    /// It shows only that the call returns, and its JUnit has no assertion for that.
+    pub expects_nothing: bool,
+    /// Whether its mocks and its receiver may be made before the test starts.
+    pub can_share: bool,
+}
+
+pub(super) struct Writer<'a> {
+    pub package: &'a Package<'a>,
+    pub test: &'a Test,
+    pub care: &'a Care,
+    pub body: Body,
+    /// By the fake's id.
+    pub mocks: BTreeMap<u32, Mock>,
+    /// The arguments of the call under test.
+    pub args: Vec<Expr>,
+    /// Whether the value being written goes through methods, which may call the mocks in it.
+    pub is_exercised: bool,
+    /// Whether stubbing has needed a `throws` clause.
+    pub stubs_throw: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(package: &'a Package<'a>, test: &'a Test, care: &'a Care) -> Self {
+        let body = Body { can_share: !care.is_literal, ..Body::default() };
+        Self {
+            package,
+            test,
+            care,
+            body,
+            mocks: BTreeMap::new(),
+            args: Vec::new(),
+            is_exercised: false,
+            stubs_throw: false,
+        }
+    }
+
+    /// `None` if some input cannot be written.
+    pub fn write(mut self) -> Option<Body> {
+        let args = self.arrange()?;
+        let outside = self.body.throws;
+        let call = self.invoke(self.test.case.callable, args)?;
+        let before_checks = self.body.statements.len();
+        match &self.test.expected.end {
+            End::Panicked { message, .. } => {
+                if self.package.tools.has_assert_throws {
+                    self.body.throws = outside;
+                }
+                self.expect_thrown(&call.expr.code, message);
+                self.check_sent(false);
+            }
+            _ => self.expect_return(&call, outside, before_checks),
+        }
+        if self.care.is_literal {
+            self.body.throws = self.body.throws.max(Throws::Exception);
+        }
+        Some(self.body)
+    }
+
+    /// The statements that lead to the call, and the call.
+    pub fn sketch(mut self) -> Option<String> {
+        let args = self.arrange()?;
+        let call = self.invoke(self.test.case.callable, args)?;
+        let statements = self.body.statements.into_iter().map(|it| it.code);
+        Some(statements.chain([call.expr.code]).collect::<Vec<_>>().join(" "))
+    }
+
+    fn arrange(&mut self) -> Option<Vec<Expr>> {
+        let (package, case) = (self.package, &self.test.case);
+        for (global, value) in &case.globals {
+            self.body.globals.insert(*global);
+            self.body.can_share = false;
+            if *value != Value::Global(*global) {
+                let declared = &package.program[*global];
+                let value = self.input(value, Place::new(declared.ty, &declared.name))?;
+                self.push(Purpose::Arrange, format!("{} = {};", package.global(*global)?, value.code));
+            }
+        }
+        for (index, (value, place)) in case.args.iter().zip(package.places(case.callable)).enumerate() {
+            let is_receiver = index == 0 && package.catalog[case.callable].is_method;
+            let start = self.body.statements.len();
+            let mut expr = match value {
+                Value::SameAs(earlier) => self.args.get(*earlier)?.clone(),
+                _ => self.input(value, Place { is_read_only: self.is_only_read(index), ..place })?,
+            };
+            if self.needs_variable(index, &expr, is_receiver) {
+                expr = self.declare(expr, place);
+            }
+            if is_receiver {
+                self.mark_subject(start, &expr.code);
+            }
+            self.args.push(expr);
+        }
+        Some(self.args.clone())
+    }
+
+    fn mark_subject(&mut self, start: usize, name: &str) {
+        for statement in &mut self.body.statements[start..] {
+            let declares = statement.code.contains(&format!(" {name} = "));
+            let injects = statement.code.starts_with(&format!("{}({name}, ", self.package.injector()));
+            if statement.purpose == Purpose::Arrange && (declares || injects) {
+                statement.purpose = Purpose::Subject(name.to_owned());
+            }
+        }
+        self.body.subject_throws = self.body.throws;
+        let is_subject =
+            |it: &Statement| matches!(it.purpose, Purpose::Subject(_) | Purpose::Mock(_) | Purpose::Stub(_));
+        if self.body.statements.iter().all(is_subject) && !self.stubs_throw {
+            self.body.throws = Throws::Nothing;
+        }
+    }
+
+    /// Whether the call leaves an argument alone, and keeps no hold of it that a check could see.
+    fn is_only_read(&self, index: usize) -> bool {
+        let is_unchanged =
+            self.test.expected.effects.as_ref().is_none_or(|it| it.before.get(index) == it.after.get(index));
+        is_unchanged && !self.care.is_literal
+    }
+
+    fn needs_variable(&self, index: usize, expr: &Expr, is_receiver: bool) -> bool {
+        let case = &self.test.case;
+        let is_returned = self.returned_argument() == Some(index);
+        let is_changed =
+            self.test.expected.effects.as_ref().is_some_and(|it| it.before.get(index) != it.after.get(index));
+        let is_built = matches!(&case.args[index], Value::Call(_)) || expr.is_built;
+        let is_long = self.package.width(&expr.code) > LONGEST_ARGUMENT && expr.spread.is_none();
+        !expr.is_name
+            && (is_changed
+                || is_returned
+                || case.args.contains(&Value::SameAs(index))
+                || is_long
+                || is_built
+                    && (is_receiver || self.test.expected.end != End::Returned || expr.code.contains("new ")))
+    }
+
+    /// The argument that the result cannot be told from.
+    pub fn returned_argument(&self) -> Option<usize> {
+        let effects = self.test.expected.effects.as_ref().filter(|_| self.care.detail == Detail::Identity)?;
+        let callable = &self.package.catalog[self.test.case.callable];
+        let (result, ty) = (effects.results.first()?, *callable.results.first()?);
+        let model = self.package.classes.class_of(ty).map(|class| class.model);
+        let has_identity = matches!(model, Some(Model::Object | Model::Interface | Model::StringBuilder));
+        let is_object =
+            result.contains(&|it| matches!(it, Value::Struct(_))) || model == Some(Model::StringBuilder);
+        let is_copy = ["clone", "copy", "<init>"].iter().any(|it| callable.name.to_lowercase().contains(it));
+        let is_constructor = callable.form == api::Form::Constructor;
+        let is_same = |(value, param): (&Value, &api::Param)| {
+            unboxed(value) == unboxed(result)
+                && matches!(self.package.types.kind(param.ty), Kind::Pointer(_) | Kind::Interface)
+        };
+        let found = effects.after.iter().zip(&callable.params).position(is_same);
+        found.filter(|_| has_identity && is_object && !is_copy && !is_constructor && *result != Value::Zero)
+    }
+
+    fn expect_thrown(&mut self, call: &str, thrown: &str) {
+        let (class, message) = thrown.split_once(": ").map_or((thrown, None), |(it, text)| (it, Some(text)));
+        let class = self.package.typed(class);
+        let message = message.filter(|it| self.care.detail >= Detail::Result && it.len() <= LONGEST_MESSAGE);
+        let message = message.filter(|it| !it.contains(char::REPLACEMENT_CHARACTER));
+        let name = self.claim("e");
+        let check = message.map(|it| {
+            self.assertion(
+                "assertEquals",
+                &[&literal::string(it.as_bytes()), &format!("{name}.getMessage()")],
+            )
+        });
+        if !self.package.tools.has_assert_throws {
+            let fail = self.assertion(
+                "fail",
+                &[&format!("\"expected {}\"", thrown.split(':').next().unwrap_or_default())],
+            );
+            let check = check.unwrap_or_else(|| "// It is expected.".to_owned());
+            let code =
+                format!("try {{\n    {call};\n    {fail}\n}} catch ({class} {name}) {{\n    {check}\n}}");
+            return self.push(Purpose::Check(self.care.detail.min(Detail::Result)), code);
+        }
+        let code = self.assertion("assertThrows", &[&format!("{class}.class"), &format!("() -> {call}")]);
+        match check {
+            Some(check) => {
+                self.push(Purpose::Act, format!("{class} {name} = {code}"));
+                self.push(Purpose::Check(Detail::Result), check);
+            }
+            None => self.push(Purpose::Act, code),
+        }
+    }
+
+    fn expect_return(&mut self, call: &Invoked, outside: Throws, at: usize) {
+        let name = call.declared.as_ref().map(|_| self.claim(&call.name));
+        if let Some(name) = &name {
+            self.check_result(&Expr { code: name.clone(), is_name: true, ..call.expr.clone() });
+        }
+        let uses_result = self.body.statements.len() > at;
+        self.check_changes();
+        self.check_sent(self.body.statements.len() == at);
+        if self.body.statements.len() == at {
+            self.check_unchanged();
+        }
+        let code = match (name, &call.declared) {
+            (Some(name), Some(declared)) if uses_result => format!("{declared} {name} = {};", call.expr.code),
+            _ if self.body.statements.len() > at => format!("{};", call.expr.code),
+            _ if self.package.tools.has_does_not_throw => {
+                self.body.throws = outside;
+                self.assertion("assertDoesNotThrow", &[&format!("() -> {}", call.expr.code)])
+            }
+            _ => {
+                self.body.expects_nothing = true;
+                format!("{};", call.expr.code)
+            }
+        };
+        self.body.statements.insert(at, Statement { purpose: Purpose::Act, code });
+    }
+
+    pub fn assertion(&self, name: &str, args: &[&str]) -> String {
+        format!("{}({});", member(self.package.tools.assertions, name), args.join(", "))
+    }
+
+    pub fn push(&mut self, purpose: Purpose, code: String) {
+        let is_too_detailed = matches!(purpose, Purpose::Check(detail) if detail > self.care.detail);
+        if !is_too_detailed && !self.care.omitted.contains(&code) {
+            self.body.statements.push(Statement { purpose, code });
+        }
+    }
+
+    /// A name for a new variable, as near to `wanted` as is free.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let base = variable_name(wanted);
+        let numbered = (2..).map(|number| format!("{base}{number}"));
+        let mut names = std::iter::once(base.clone()).chain(numbered);
+        names.find(|name| !is_reserved(name) && self.body.names.insert(name.clone())).unwrap_or_default()
+    }
+
+    /// Puts a value in a variable, unless it has a name already.
+    pub fn declare(&mut self, expr: Expr, place: Place) -> Expr {
+        if expr.is_name {
+            return expr;
+        }
+        let (declared, class) = self.variable_type(&expr, place);
+        let name = self.claim(&self.package.name_for(place, &class));
+        self.push(Purpose::Arrange, format!("{declared} {name} = {};", expr.code));
+        Expr { is_name: true, is_raw: expr.is_raw, ..Expr::new(name, &class) }
+    }
+
+    /// The type of a variable for a value, and its erasure.
+    pub fn variable_type(&self, expr: &Expr, place: Place) -> (String, String) {
+        let package = self.package;
+        match &expr.class {
+            Some(class) if !expr.takes_type_arguments => {
+                let is_boxed = package.types.find(class).is_some_and(|it| package.is_primitive(it));
+                let class = if is_boxed { package.erasure(place.ty) } else { package.nameable(class) };
+                (package.typed(&class), class)
+            }
+            _ => {
+                let ty = expr.ty.unwrap_or(place.ty);
+                let class = package.nameable(&package.erasure(ty));
+                let declared = place.declared.filter(|_| ty == place.ty).unwrap_or(&package.types[ty].key);
+                let is_raw = self.care.is_literal || !declared.starts_with(&format!("{class}<"));
+                let has_wildcard = declared.split('<').nth(1).is_some_and(|it| it.contains('?'));
+                let declared = if has_wildcard { &package.types[ty].key } else { declared };
+                (package.typed(if is_raw { &class } else { declared }), class)
+            }
+        }
+    }
+
+    pub fn may_throw(&mut self, exceptions: &[ClassId]) {
+        for exception in exceptions {
+            let is_exception = self.package.classes.is_subclass(*exception, "java.lang.Exception");
+            self.body.throws =
+                self.body.throws.max(if is_exception { Throws::Exception } else { Throws::Throwable });
+        }
+    }
+
+    /// The type of the result of the call under test.
+    pub fn result_type(&self) -> Option<TypeId> {
+        self.package.catalog[self.test.case.callable].results.first().copied()
+    }
+}
+
+fn unboxed(value: &Value) -> &Value {
+    if let Value::Boxed(_, inner) = value { inner } else { value }
+}
+
+impl Detail {
+    pub fn less(self) -> Self {
+        match self {
+            Self::Identity => Self::Effects,
+            Self::Effects => Self::Result,
+            Self::Result => Self::Presence,
+            Self::Presence | Self::End => Self::End,
+        }
+    }
+}
+
+impl Throws {
+    pub fn clause(self) -> String {
+        match self {
+            Self::Nothing => String::new(),
+            Self::Exception => format!(" throws {}", library("java.lang.Exception")),
+            Self::Throwable => format!(" throws {}", library("java.lang.Throwable")),
+        }
+    }
+}

@@ -1,0 +1,447 @@
+//! Chooses and writes the assertions about a result, and about what a call changed.
+
+use api::Value;
+use ir::{Kind, TypeId};
+
+use super::body::{Detail, Purpose, Writer};
+use super::imports::library;
+use super::input::{Expr, codes, field, fixed_list, items, pointee};
+use super::literal;
+use super::package::{OBJECT, erase};
+use crate::classes::{Field, JavaType, Model};
+
+/// For one object, its parts included.
+const MOST_CHECKS: usize = 6;
+const DEEPEST: usize = 3;
+const MOST_ITEMS: usize = 3;
+const LONGEST_EXPECTED: usize = 400;
+const LONGEST_PRINTED: usize = 160;
+
+/// An expression whose value a run reported.
+#[derive(Clone)]
+struct Seen<'a> {
+    expr: Expr,
+    value: &'a Value,
+    ty: TypeId,
+    /// How many getters away from a variable it is.
+    depth: usize,
+}
+
+/// An assertion, and the getters that it calls.
+struct Check<'a> {
+    code: String,
+    getters: Vec<&'a Field>,
+}
+
+fn printed(value: &Value) -> Option<&[u8]> {
+    match value {
+        Value::Printed { text, .. } => Some(text),
+        Value::Boxed(_, inner) | Value::Pointer(inner) => printed(inner),
+        _ => None,
+    }
+}
+
+/// A value and its own type, which may be a subtype of its place's.
+fn narrowed(value: &Value, ty: TypeId) -> (&Value, TypeId) {
+    match value {
+        Value::Boxed(ty, inner) => narrowed(inner, *ty),
+        Value::Printed { state, .. } if !matches!(**state, Value::Zero | Value::Unknown) => {
+            narrowed(state, ty)
+        }
+        _ => (value, ty),
+    }
+}
+
+fn is_default(value: &Value) -> bool {
+    matches!(pointee(value), Value::Zero | Value::Int(0) | Value::Bool(false))
+        || items(value).is_some_and(<[Value]>::is_empty)
+}
+
+impl<'a> Writer<'a> {
+    pub fn check_result(&mut self, result: &Expr) {
+        let value = self.test.expected.effects.as_ref().and_then(|effects| effects.results.first());
+        let Some((value, ty)) = value.zip(self.result_type()) else { return };
+        let start = self.body.statements.len();
+        if let Some(index) = self.returned_argument() {
+            let code = self.assertion("assertSame", &[&self.args[index].code, &result.code]);
+            self.push(Purpose::Check(Detail::Identity), code);
+        } else {
+            let checks = self.checks(&Seen { expr: result.clone(), value, ty, depth: 0 });
+            self.add(checks, Detail::Result);
+        }
+        let is_present = !matches!(value, Value::Zero | Value::Unknown) && !self.package.is_primitive(ty);
+        let is_new = self.package.catalog[self.test.case.callable].form == api::Form::Constructor;
+        if self.body.statements.len() == start && is_present && !is_new {
+            self.push(Purpose::Check(Detail::Presence), self.assertion("assertNotNull", &[&result.code]));
+        }
+    }
+
+    /// What became different in the receiver, the arguments and the statics.
+    pub fn check_changes(&mut self) {
+        let Some(effects) = &self.test.expected.effects else { return };
+        for (index, seen) in self.arguments() {
+            let checks = effects.before.get(index).map(|before| self.changes(before, &seen));
+            self.add(checks.unwrap_or_default(), Detail::Effects);
+        }
+        for (global, value) in &effects.globals {
+            let (Some(code), ty) = (self.package.global(*global), self.package.program[*global].ty) else {
+                continue;
+            };
+            let checks =
+                self.checks(&Seen { expr: Expr::new(code, &self.package.erasure(ty)), value, ty, depth: 0 });
+            self.add(checks, Detail::Effects);
+        }
+    }
+
+    /// For a call with nothing else to show: the state that it left alone.
+    pub fn check_unchanged(&mut self) {
+        let built = self.arguments().into_iter().filter(|(index, _)| {
+            !matches!(narrowed(&self.test.case.args[*index], TypeId(0)).0, Value::Global(_) | Value::Fake(_))
+        });
+        let is_mutable = |seen: &Seen| {
+            self.package.scalar(narrowed(seen.value, seen.ty).0, narrowed(seen.value, seen.ty).1).is_none()
+        };
+        let mut checks = built
+            .filter(|(_, seen)| is_mutable(seen))
+            .map(|(_, seen)| self.checks(&Seen { depth: 1, ..seen }));
+        let checks = checks.find(|it| !it.is_empty()).unwrap_or_default();
+        self.add(checks.into_iter().take(2).collect(), Detail::Effects);
+    }
+
+    /// The arguments that have variables, as they were after the call.
+    fn arguments(&self) -> Vec<(usize, Seen<'a>)> {
+        let params = &self.package.catalog[self.test.case.callable].params;
+        let after = self.test.expected.effects.iter().flat_map(|effects| &effects.after);
+        let seen = after.zip(params).zip(&self.args).map(|((value, param), expr)| Seen {
+            expr: expr.clone(),
+            value,
+            ty: param.ty,
+            depth: 0,
+        });
+        let is_repeat = |index: usize| matches!(self.test.case.args[index], Value::SameAs(_));
+        seen.enumerate().filter(|(index, seen)| seen.expr.is_name && !is_repeat(*index)).collect()
+    }
+
+    fn add(&mut self, checks: Vec<Check>, detail: Detail) {
+        let classes = self.package.classes;
+        for check in checks.into_iter().take(MOST_CHECKS).filter(|_| detail <= self.care.detail) {
+            check
+                .getters
+                .iter()
+                .filter_map(|it| it.getter)
+                .for_each(|it| self.may_throw(&classes[it].throws));
+            self.push(Purpose::Check(detail), check.code);
+        }
+    }
+
+    fn check(&self, name: &str, args: &[&str]) -> Vec<Check<'a>> {
+        vec![Check { code: self.assertion(name, args), getters: Vec::new() }]
+    }
+
+    /// An expression that equals a value which a run reported.
+    pub fn expected(&self, value: &Value, ty: TypeId) -> Option<Expr> {
+        let (package, (value, ty)) = (self.package, narrowed(value, ty));
+        let class = package.erasure(ty);
+        let expr = match (value, package.classes.class_of(ty).map(|it| it.model)) {
+            _ if value.contains(&|it| matches!(it, Value::Unknown | Value::Opaque)) => return None,
+            (Value::Zero, _) if !package.is_primitive(ty) => {
+                Expr { code: "null".to_owned(), ..Expr::default() }
+            }
+            (Value::Global(global), _) => {
+                Expr::new(package.global(*global)?, &package.erasure(package.program[*global].ty))
+            }
+            (Value::Fake(fake), _) => Expr::new(self.mocks.get(&fake.id)?.name.clone(), &class),
+            (Value::Printed { .. }, _) => return None,
+            (_, Some(Model::Optional)) => match field(value, 0) {
+                Value::Zero => Expr::new(library(&class) + ".empty()", &class),
+                held => Expr::new(
+                    format!("{}.of({})", library(&class), self.expected(held, package.element(ty)?)?.code),
+                    &class,
+                ),
+            },
+            (_, Some(Model::Collection)) if package.extends(&class, "java.util.List") => {
+                Expr::new(fixed_list(&self.expected_items(value, ty)?), "java.util.List")
+            }
+            (_, Some(Model::Collection)) if package.extends(&class, "java.util.Set") => {
+                let code = match &self.expected_items(value, ty)?[..] {
+                    [] => library("java.util.Collections") + ".emptySet()",
+                    [only] => format!("{}.singleton({})", library("java.util.Collections"), only.code),
+                    all => format!("new {}<>({})", library("java.util.HashSet"), fixed_list(all)),
+                };
+                Expr::new(code, "java.util.Set")
+            }
+            // A run reports neither a clock's kind nor a zone's region.
+            _ if matches!(&*class, "java.time.Clock" | "java.time.ZonedDateTime") => return None,
+            _ => package.scalar(value, ty)?,
+        };
+        (package.width(&expr.code) <= LONGEST_EXPECTED).then_some(expr)
+    }
+
+    fn expected_items(&self, value: &Value, ty: TypeId) -> Option<Vec<Expr>> {
+        let element = self.package.element(ty)?;
+        items(value)?.iter().map(|item| self.expected(item, element)).collect()
+    }
+
+    fn expected_array(&self, value: &Value, ty: TypeId) -> Option<String> {
+        let (package, element) = (self.package, self.package.element(ty)?);
+        let elements = match package.classes.java_type(element)? {
+            JavaType::Array(_) => {
+                let row = |row: &Value| {
+                    if *row == Value::Zero {
+                        Some("null".to_owned())
+                    } else {
+                        self.expected_array(row, element)
+                    }
+                };
+                items(value)?.iter().map(row).collect::<Option<_>>()?
+            }
+            _ => codes(&self.expected_items(value, ty)?),
+        };
+        let code = package.array(ty, &elements);
+        (package.can_name(&package.erasure(ty)) && package.width(&code) <= LONGEST_EXPECTED).then_some(code)
+    }
+
+    /// The expression with the static type that the members of `ty` need.
+    fn viewed(&self, expr: &Expr, ty: TypeId) -> Option<Expr> {
+        let (package, class) = (self.package, self.package.erasure(ty));
+        if package.extends(expr.class.as_deref()?, &class) {
+            return Some(expr.clone());
+        }
+        let parameters = package.classes.class_of(ty).map_or(0, |it| it.type_parameters);
+        let wildcards =
+            if parameters == 0 { String::new() } else { format!("<{}>", vec!["?"; parameters].join(",")) };
+        package.can_name(&class).then(|| Expr { is_raw: true, ..package.cast(expr, &(class + &wildcards)) })
+    }
+
+    fn checks(&self, seen: &Seen<'a>) -> Vec<Check<'a>> {
+        let (package, actual) = (self.package, seen.expr.code.as_str());
+        let (value, ty) = narrowed(seen.value, seen.ty);
+        match value {
+            Value::Unknown => return Vec::new(),
+            Value::Zero if !package.is_primitive(ty) => return self.check("assertNull", &[actual]),
+            _ => {}
+        }
+        let model = package.classes.class_of(ty).map(|class| class.model);
+        if let Some(expected) =
+            self.expected(value, ty).filter(|_| model != Some(Model::Collection) || !is_default(value))
+        {
+            return self.equality(&expected, seen, value, ty);
+        }
+        let mut checks = match (self.viewed(&seen.expr, ty), model) {
+            (Some(expr), _) if !matches!(value, Value::Opaque | Value::Printed { .. }) => {
+                self.contents(&Seen { expr, value, ty, depth: seen.depth }, model)
+            }
+            _ => Vec::new(),
+        };
+        if let Some(text) = printed(seen.value).filter(|it| checks.is_empty() && it.len() <= LONGEST_PRINTED)
+        {
+            checks = self.check(
+                "assertEquals",
+                &[&literal::string(text), &format!("{}.toString()", seen.expr.primary())],
+            );
+        }
+        let class = package.erasure(ty);
+        let is_news = !package.extends(seen.expr.class.as_deref().unwrap_or(OBJECT), &class) && ty != seen.ty;
+        if is_news
+            && model == Some(Model::Object)
+            && package.can_name(&class)
+            && (seen.depth == 0 || checks.is_empty())
+        {
+            let class = package.typed(&class);
+            checks.splice(
+                ..0,
+                match package.tools.has_instance_of {
+                    true => self.check("assertInstanceOf", &[&format!("{class}.class"), actual]),
+                    false => self.check("assertTrue", &[&format!("{actual} instanceof {class}")]),
+                },
+            );
+        }
+        checks
+    }
+
+    fn equality(&self, expected: &Expr, seen: &Seen, value: &Value, ty: TypeId) -> Vec<Check<'a>> {
+        let (package, actual) = (self.package, seen.expr.code.as_str());
+        let primitive = if package.is_primitive(ty) {
+            Some(ty)
+        } else {
+            package.types.element(ty).filter(|it| package.is_primitive(*it))
+        };
+        let primitive = primitive.filter(|it| expected.class.as_ref() == Some(&package.types[*it].key));
+        let is_unboxed = seen.expr.class == expected.class;
+        let is_box = !is_unboxed && seen.expr.class == Some(package.erasure(ty));
+        match (primitive.map(|it| package.types.kind(it)), pointee(value)) {
+            (_, Value::Global(_) | Value::Fake(_)) => self.check("assertSame", &[&expected.code, actual]),
+            (Some(Kind::Bool), value) if is_unboxed || is_box => {
+                self.check(if *value == Value::Bool(true) { "assertTrue" } else { "assertFalse" }, &[actual])
+            }
+            (Some(Kind::Float { bits }), value) if is_unboxed || is_box => match value {
+                Value::Float(it) if !it.get().is_finite() && is_unboxed && package.tools.is_jupiter => {
+                    self.check("assertEquals", &[&expected.code, actual])
+                }
+                Value::Float(it) => self
+                    .check("assertEquals", &[&expected.code, actual, &literal::tolerance(it.get(), *bits)]),
+                _ => self.check("assertEquals", &[&expected.code, actual, &literal::tolerance(0.0, *bits)]),
+            },
+            (Some(_), _) if is_box && !package.tools.has_jupiter_5_4 => {
+                self.check("assertEquals", &[&package.cast(expected, &package.erasure(ty)).code, actual])
+            }
+            _ => self.check("assertEquals", &[&expected.code, actual]),
+        }
+    }
+
+    /// Checks on the parts of a value that no one expression equals.
+    fn contents(&self, seen: &Seen<'a>, model: Option<Model>) -> Vec<Check<'a>> {
+        let (package, own) = (self.package, seen.expr.primary());
+        let class = package.erasure(seen.ty);
+        let size = |count: usize| match count {
+            0 => self.check("assertTrue", &[&format!("{own}.isEmpty()")]),
+            _ => self.check("assertEquals", &[&count.to_string(), &format!("{own}.size()")]),
+        };
+        let part = |code: String, value: &'a Value| {
+            let Some(ty) = package.element(seen.ty).filter(|_| seen.depth < DEEPEST) else {
+                return Vec::new();
+            };
+            let class =
+                if seen.expr.is_raw && model.is_some() { OBJECT.to_owned() } else { package.erasure(ty) };
+            self.checks(&Seen { expr: Expr::new(code, &class), value, ty, depth: seen.depth + 1 })
+        };
+        let some_items = |mut checks: Vec<Check<'a>>, all: &'a [Value], at: &dyn Fn(usize) -> String| {
+            let each = (MOST_CHECKS - 1) / all.len().clamp(1, MOST_ITEMS);
+            let items = all.iter().take(MOST_ITEMS).enumerate();
+            checks.extend(items.flat_map(|(index, item)| part(at(index), item).into_iter().take(each)));
+            checks
+        };
+        match (model, pointee(seen.value)) {
+            (None, Value::List(all)) => {
+                match self.expected_array(seen.value, seen.ty).filter(|_| !all.is_empty()) {
+                    Some(expected) => {
+                        let sizes =
+                            all.iter().map(|it| if let Value::Float(it) = it { it.get().abs() } else { 0.0 });
+                        let tolerance = match package.element(seen.ty).map(|it| package.types.kind(it)) {
+                            Some(Kind::Float { bits }) => Some(literal::tolerance(
+                                sizes.filter(|it| it.is_finite()).fold(0.0, f64::max),
+                                *bits,
+                            )),
+                            _ => None,
+                        };
+                        let args: Vec<_> =
+                            [&*expected, &seen.expr.code].into_iter().chain(tolerance.as_deref()).collect();
+                        self.check("assertArrayEquals", &args)
+                    }
+                    None => {
+                        let length =
+                            self.check("assertEquals", &[&all.len().to_string(), &format!("{own}.length")]);
+                        some_items(length, all, &|index| format!("{own}[{index}]"))
+                    }
+                }
+            }
+            (Some(Model::Collection), _) if class != "java.lang.Iterable" => match items(seen.value) {
+                Some(all) if package.extends(&class, "java.util.List") => {
+                    some_items(size(all.len()), all, &|index| format!("{own}.get({index})"))
+                }
+                all => all.map_or(Vec::new(), |all| size(all.len())),
+            },
+            (Some(Model::Map), Value::Map(entries)) => {
+                let entry = |(key, value): &'a (Value, Value)| {
+                    let (key, ty) = package.key(seen.ty, key)?;
+                    Some(
+                        part(format!("{own}.get({})", self.expected(&key, ty)?.code), value)
+                            .into_iter()
+                            .take(2),
+                    )
+                };
+                size(entries.len())
+                    .into_iter()
+                    .chain(entries.iter().take(MOST_ITEMS).filter_map(entry).flatten())
+                    .collect()
+            }
+            (Some(Model::Optional), Value::Struct(_)) if *field(seen.value, 0) != Value::Unknown => {
+                let present = self.check("assertTrue", &[&format!("{own}.isPresent()")]);
+                present.into_iter().chain(part(format!("{own}.get()"), field(seen.value, 0))).collect()
+            }
+            (Some(Model::StringBuilder), Value::Text(text)) if text.len() <= LONGEST_EXPECTED => {
+                self.check("assertEquals", &[&literal::string(text), &format!("{own}.toString()")])
+            }
+            (Some(Model::Time), time) if class == "java.time.ZonedDateTime" => {
+                let instant = literal::time("java.time.Instant", time);
+                instant.map_or(Vec::new(), |it| {
+                    self.check("assertEquals", &[&it, &format!("{own}.toInstant()")])
+                })
+            }
+            (Some(Model::Object), Value::Struct(_) | Value::Zero) => self.state(seen),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The fields of an object that a test can read, with their indices.
+    fn properties(&self, seen: &Seen<'a>) -> Vec<(usize, &'a Field, Seen<'a>)> {
+        let (package, classes) = (self.package, self.package.classes);
+        let layout =
+            classes.class_of(seen.ty).filter(|_| seen.depth < DEEPEST).map_or(&[][..], |class| &class.layout);
+        let property = |(index, field): (usize, &'a Field)| {
+            let can_use = |access| classes.can_access(package.name, field.owner, access);
+            let (member, typed) = match field.getter.map(|it| &classes[it]).filter(|it| can_use(it.access)) {
+                Some(getter) => (format!("{}()", getter.name), getter.result.as_ref()?),
+                None if field.access == crate::classes::Access::Public => (field.name.clone(), &field.typed),
+                None => return None,
+            };
+            let class = erase(&typed.declared);
+            let is_raw = seen.expr.is_raw || !typed.declared.contains('<');
+            let expr = Expr { is_raw, ..Expr::new(format!("{}.{member}", seen.expr.primary()), &class) };
+            let value = super::input::field(seen.value, index);
+            Some((index, field, Seen { expr, value, ty: field.typed.ty, depth: seen.depth + 1 }))
+        };
+        layout.iter().map(|id| &classes[*id]).enumerate().filter_map(property).collect()
+    }
+
+    /// An object's most telling properties: those that hold an argument, then those that are set.
+    fn state(&self, seen: &Seen<'a>) -> Vec<Check<'a>> {
+        let given = self.test.expected.effects.as_ref().map_or(&[][..], |effects| &effects.after);
+        let mut found = Vec::new();
+        for (index, field, property) in self.properties(seen) {
+            let checks = through(field, self.checks(&property));
+            let rank = match is_default(property.value) {
+                _ if checks.len() > 1 => 3,
+                false if given.contains(property.value) => 0,
+                false => 1,
+                true => 2,
+            };
+            found.extend(checks.into_iter().take(2).map(|check| (rank, index, check)));
+        }
+        found.sort_by_key(|(rank, ..)| *rank);
+        found.truncate(MOST_CHECKS - 1);
+        found.sort_by_key(|(_, index, _)| *index);
+        found.into_iter().map(|(.., check)| check).collect()
+    }
+
+    fn changes(&self, before: &Value, seen: &Seen<'a>) -> Vec<Check<'a>> {
+        let ((old, old_type), (new, ty)) = (narrowed(before, seen.ty), narrowed(seen.value, seen.ty));
+        let is_object = self.package.classes.class_of(ty).is_some_and(|class| class.model == Model::Object);
+        if before == seen.value {
+            return Vec::new();
+        }
+        if !is_object
+            || old_type != ty
+            || !matches!((pointee(old), pointee(new)), (Value::Struct(_), Value::Struct(_)))
+        {
+            return self.checks(seen);
+        }
+        let properties = self
+            .viewed(&seen.expr, ty)
+            .map(|expr| self.properties(&Seen { expr, value: new, ty, depth: seen.depth }));
+        let changed = |(index, own, property)| through(own, self.changes(field(old, index), &property));
+        let checks: Vec<_> = properties.into_iter().flatten().flat_map(changed).collect();
+        match printed(seen.value).filter(|it| Some(*it) != printed(before) && it.len() <= LONGEST_PRINTED) {
+            Some(text) if checks.is_empty() => self.check(
+                "assertEquals",
+                &[&literal::string(text), &format!("{}.toString()", seen.expr.primary())],
+            ),
+            _ => checks,
+        }
+    }
+}
+
+fn through<'a>(field: &'a Field, mut checks: Vec<Check<'a>>) -> Vec<Check<'a>> {
+    checks.iter_mut().for_each(|check| check.getters.push(field));
+    checks
+}

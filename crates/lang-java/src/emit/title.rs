@@ -1,0 +1,105 @@
+//! Names each test `method_condition_outcome`.
+
+use std::collections::BTreeSet;
+
+use api::{End, Scope, Test, Value};
+use ir::{Role, TypeId};
+
+use super::input::{field, items, pointee};
+use super::package::Package;
+use super::wording::Java;
+use super::words::{lower_camel, upper_camel};
+use crate::classes::Model;
+
+const LONGEST_CONDITION: usize = 48;
+const LONGEST_VALUE: usize = 20;
+const MOST_CONDITIONS: usize = 4;
+
+/// A name that is not yet taken in the test's class.
+pub(super) fn title(package: &Package, test: &Test, taken: &mut BTreeSet<String>) -> String {
+    let (method, outcome) = (subject(package, test), outcome(package, test));
+    let scope = Scope { program: package.program, catalog: package.catalog };
+    let mut conditions: Vec<_> =
+        naming::conditions(&Java, scope, test).iter().map(|it| lower_camel(it)).collect();
+    conditions.retain(|it| !it.is_empty() && it.len() <= LONGEST_CONDITION);
+    conditions.truncate(MOST_CONDITIONS);
+    if naming::ends_badly(test) {
+        // The first is why it fails; any other only tells how it got there.
+        for index in 1..conditions.len() {
+            conditions[index] = format!("{}And{}", conditions[index], upper_camel(&conditions[0]));
+        }
+    }
+    let mut middles: Vec<_> = conditions.iter().map(|it| format!("_{it}")).collect();
+    if middles.is_empty() {
+        middles.push(String::new());
+    }
+    let named = middles.iter().map(|middle| format!("{method}{middle}_{outcome}"));
+    let numbered = (2..).map(|number| format!("{method}{}_{outcome}_{number}", middles[0]));
+    named.chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+/// The method, after its class if that is a nested one.
+fn subject(package: &Package, test: &Test) -> String {
+    let owner = &package.classes[package.owner(test.case.callable)];
+    let name = match package.method(test.case.callable) {
+        Some(method) if method.is_constructor() => "constructor",
+        _ => &package.catalog[test.case.callable].name,
+    };
+    match owner.outer {
+        None if name.chars().all(|it| it.is_ascii_alphanumeric()) => name.to_owned(),
+        None => format!("test{}", upper_camel(name)),
+        Some(_) => lower_camel(&format!("{} {name}", owner.simple_name())),
+    }
+}
+
+fn outcome(package: &Package, test: &Test) -> String {
+    if let End::Panicked { message, .. } = &test.expected.end {
+        let class = message.split(':').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
+        return format!("throws{}", upper_camel(class.strip_suffix("Exception").unwrap_or(class)));
+    }
+    let callable = &package.catalog[test.case.callable];
+    let Some(effects) = &test.expected.effects else { return "completes".to_owned() };
+    match effects.results.first().zip(callable.results.first()) {
+        _ if callable.form == api::Form::Constructor => "createsInstance".to_owned(),
+        Some((value, ty)) => {
+            let words = in_words(package, value, *ty).map(|it| upper_camel(&it)).filter(|it| !it.is_empty());
+            format!("returns{}", words.as_deref().unwrap_or("Value"))
+        }
+        None if effects.before != effects.after || !effects.globals.is_empty() => "changesState".to_owned(),
+        None => match effects.calls.last() {
+            Some(call) => format!("calls{}", upper_camel(call.method.split('(').next().unwrap_or_default())),
+            None => "completes".to_owned(),
+        },
+    }
+}
+
+/// `None` for a value that a name would misquote, or that is too long for one.
+fn in_words(package: &Package, value: &Value, ty: TypeId) -> Option<String> {
+    let class = package.classes.class_of(ty);
+    let is_char = |ty: TypeId| package.types[ty].role == Some(Role::Char);
+    Some(match (value, pointee(value), class.map(|it| it.model)) {
+        (Value::Zero, ..) if !package.is_primitive(ty) => "null".to_owned(),
+        (Value::Boxed(ty, inner), ..) | (_, Value::Boxed(ty, inner), _) => in_words(package, inner, *ty)?,
+        (_, Value::Global(global), _) => package.program[*global].name.rsplit('.').next()?.to_owned(),
+        (_, Value::Bool(value), _) => value.to_string(),
+        (_, Value::Int(ordinal), Some(Model::Enum)) => class?.constants.get(*ordinal as usize)?.clone(),
+        (_, Value::Int(_), _) if is_char(package.types.element(ty).unwrap_or(ty)) => "character".to_owned(),
+        (_, Value::Int(0), None | Some(Model::Box)) => "zero".to_owned(),
+        (_, Value::Int(number @ 1..100_000), None | Some(Model::Box)) => number.to_string(),
+        (_, Value::Int(number @ -99_999..0), None | Some(Model::Box)) => format!("minus {}", -number),
+        (_, Value::Float(number), _) if number.get().is_nan() => "nan".to_owned(),
+        (_, Value::Float(number), _) if number.get() == 0.0 => "zero".to_owned(),
+        (_, Value::Text(text), _) if text.is_empty() => "empty".to_owned(),
+        (_, Value::Text(text), _) => {
+            let is_words = text.iter().all(|it| it.is_ascii_alphabetic() || b" -_".contains(it));
+            let is_quotable = is_words && (2..=LONGEST_VALUE).contains(&text.len());
+            if is_quotable { String::from_utf8_lossy(text).into_owned() } else { "text".to_owned() }
+        }
+        (_, Value::List(_), _) if items(value)?.is_empty() => "empty".to_owned(),
+        (_, Value::Map(entries), _) if entries.is_empty() => "empty".to_owned(),
+        (_, Value::List(_), None) => "array".to_owned(),
+        (.., Some(Model::Optional)) if *field(value, 0) == Value::Zero => "empty".to_owned(),
+        (.., Some(Model::Optional | Model::Box | Model::String) | None) => return None,
+        _ => class?.simple_name().to_owned(),
+    })
+}

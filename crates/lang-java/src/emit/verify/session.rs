@@ -1,0 +1,145 @@
+//! The confined JVM that compiles and runs tests; see `instrumentation/java/verify`.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use api::{Error, Result};
+use sandbox::{Child, Confinement, Sink};
+use tempfile::TempDir;
+
+use crate::source::{Module, Sources};
+use crate::toolchain::{QUICK_START, class_path};
+
+macro_rules! embedded {
+    ($($name:literal),*) => {
+        [$((
+            concat!($name, ".java"),
+            include_str!(concat!("../../../../../instrumentation/java/verify/pathsmith/verify/", $name, ".java")),
+        )),*]
+    };
+}
+
+const PROGRAM: [(&str, &str); 7] =
+    embedded!("CoverageMembers", "Journal", "Launcher", "Mocks", "ProjectLoader", "SharedState", "Verifier");
+/// The libraries that are loaded once. All else is loaded afresh for each run.
+const TEST_LIBRARIES: [&str; 7] =
+    ["mockito", "byte-buddy", "objenesis", "junit", "opentest4j", "hamcrest", "apiguardian"];
+/// Generous, since the first mock starts Mockito and the machine may be busy.
+const TEST_LIMIT: Duration = Duration::from_secs(30);
+const COMPILE_LIMIT: Duration = Duration::from_secs(600);
+const PAUSE: Duration = Duration::from_millis(5);
+const MEMORY: u64 = 1400 << 20;
+
+pub(super) struct Session<'a> {
+    sources: &'a Sources,
+    module: &'a Module,
+    jvm: Option<Child>,
+    directory: TempDir,
+    journal: File,
+}
+
+pub(super) struct Answer {
+    /// The journal's lines, with an `attempt` for each thing that confinement denied.
+    pub records: Vec<String>,
+    /// Why the JVM did not finish the job.
+    pub interruption: Option<String>,
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::internal("verifying tests", cause)
+}
+
+impl<'a> Session<'a> {
+    pub fn new(sources: &'a Sources, module: &'a Module) -> Result<Self> {
+        let directory =
+            tempfile::Builder::new().prefix("verify-").tempdir_in(sources.scratch.path()).map_err(failed)?;
+        for name in ["sources", "classes", "temporary", "work/src", "work/target"] {
+            fs::create_dir_all(directory.path().join(name)).map_err(failed)?;
+        }
+        let journal = directory.path().join("journal");
+        let journal = File::create(&journal).and_then(|_| File::open(&journal)).map_err(failed)?;
+        Ok(Self { sources, module, jvm: None, directory, journal })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    fn start(&self) -> Result<Child> {
+        let (toolchain, libraries) = (&self.sources.toolchain, &self.module.test_class_path);
+        let options = ["--release", "8"].map(OsStr::new);
+        let program = toolchain.build("verify", &PROGRAM, &options, self.sources.scratch.path())?;
+        let named = |prefixes: &'static [&str]| {
+            libraries.iter().filter(|path| {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                name.ends_with(".jar") && prefixes.iter().any(|prefix| name.starts_with(prefix))
+            })
+        };
+        let mut java = toolchain.java();
+        java.args(QUICK_START).args(["-Xmx768m", "-Xshare:auto", "-Djava.awt.headless=true"]);
+        java.args(self.module.compiler_options.iter().filter(|it| *it == "--enable-preview"));
+        java.arg(format!("-Djava.io.tmpdir={}", self.path("temporary").display()));
+        // Without an agent, Mockito would start a process to attach one.
+        java.args(named(&["byte-buddy-agent"]).take(1).map(|jar| format!("-javaagent:{}", jar.display())));
+        java.arg("-cp").arg(class_path(std::iter::once(&program).chain(named(&TEST_LIBRARIES))));
+        java.arg("pathsmith.verify.Verifier").arg(self.directory.path());
+
+        let journal = File::options().append(true).open(self.path("journal")).map_err(failed)?;
+        let mut confinement = Confinement::new([self.directory.path()]);
+        (confinement.memory, confinement.enforced) = (MEMORY, !self.sources.unconfined);
+        confinement.on_attempt = Some(Arc::new(move |attempt| {
+            (&journal)
+                .write_all(format!("attempt\t{}\n", attempt.replace(['\t', '\n'], " ")).as_bytes())
+                .ok();
+        }));
+        let errors = File::create(self.path("errors")).map_err(failed)?;
+        java.current_dir(self.path("work")).stdout(Sink::Discarded).stderr(Sink::File(Arc::new(errors)));
+        java.confine(confinement).spawn().map_err(failed)
+    }
+
+    /// Has a job done, by a new JVM if the last one is gone.
+    pub fn ask(&mut self, job: &[String]) -> Result<Answer> {
+        let mut jvm = match self.jvm.take() {
+            Some(jvm) => jvm,
+            None => self.start()?,
+        };
+        let (draft, limit) =
+            (self.path("next"), if job[0] == "compile" { COMPILE_LIMIT } else { TEST_LIMIT });
+        fs::write(&draft, job.join("\n"))
+            .and_then(|()| fs::rename(&draft, self.path("job")))
+            .map_err(failed)?;
+        let (mut written, mut last_news) = (Vec::new(), Instant::now());
+        let interruption = loop {
+            let has_ended = jvm.has_ended();
+            if self.journal.read_to_end(&mut written).map_err(failed)? > 0 {
+                last_news = Instant::now();
+            }
+            if written.rsplit(|byte| *byte == b'\n').skip(1).take(8).any(|line| line == b"done") {
+                self.jvm = Some(jvm);
+                break None;
+            } else if has_ended || last_news.elapsed() > limit {
+                let status = jvm.stop().map_err(failed)?;
+                let errors = fs::read(self.path("errors")).unwrap_or_default();
+                let last = String::from_utf8_lossy(&errors)
+                    .lines()
+                    .rfind(|it| !it.starts_with('\t'))
+                    .unwrap_or_default()
+                    .to_owned();
+                break Some(if has_ended {
+                    format!("the JVM ended with {status}. {last}")
+                } else {
+                    "it ran out of time".to_owned()
+                });
+            }
+            std::thread::sleep(PAUSE);
+        };
+        Ok(Answer {
+            records: String::from_utf8_lossy(&written).lines().map(str::to_owned).collect(),
+            interruption,
+        })
+    }
+}
