@@ -1,6 +1,8 @@
 //! The parts of the JDK that tests may use to build inputs. None of them touches anything outside the test,
 //! or depends on the machine.
 
+use crate::classes::{Classes, FieldId, Method, MethodId};
+
 /// Classes with their members: `(…)` is a constructor, and a name without brackets is a constant. Parameters have
 /// simple type names, and then the names that guide their values. The most natural come first.
 const OFFERED: &[(&str, &[&str])] = &[
@@ -36,6 +38,7 @@ const OFFERED: &[(&str, &[&str])] = &[
     ("java.time.YearMonth", &["of(int year,int month)"]),
     ("java.time.ZoneOffset", &["UTC", "ofHours(int hours)"]),
     ("java.time.format.DateTimeFormatter", &["ISO_LOCAL_DATE", "ISO_DATE_TIME"]),
+    ("java.util.AbstractMap.SimpleEntry", &["(Object key,Object value)"]),
     ("java.util.BitSet", &["()", "set(int index)"]),
     ("java.util.Calendar", &["setTime(Date date)", "set(int year,int month,int day)"]),
     (
@@ -87,4 +90,47 @@ const OFFERED: &[(&str, &[&str])] = &[
 /// The classes whose members must be known.
 pub(crate) fn classes() -> impl Iterator<Item = &'static str> {
     OFFERED.iter().map(|(class, _)| *class)
+}
+
+/// Where a class stands among those on offer; all others come after them.
+pub(super) fn rank(class: &str) -> usize {
+    classes().position(|offered| offered == class).unwrap_or(OFFERED.len())
+}
+
+/// The methods on offer with the names of their parameters, and the constants.
+pub(super) fn members(known: &Classes) -> (Vec<(MethodId, Vec<&'static str>)>, Vec<FieldId>) {
+    let (mut methods, mut constants) = (Vec::new(), Vec::new());
+    for (class, members) in OFFERED {
+        let Some(class) = known.find(class).map(|id| &known[id]) else { continue };
+        for member in *members {
+            let Some((name, params)) = member.trim_end_matches(')').split_once('(') else {
+                constants.extend(class.fields.iter().filter(|field| known[**field].name == *member));
+                continue;
+            };
+            let (types, names): (Vec<&str>, _) =
+                params.split(',').filter_map(|param| param.split_once(' ')).unzip();
+            let matches = |method: &Method| {
+                let declared = method.signature.split(['(', ',', ')']).skip(1).filter(|ty| !ty.is_empty());
+                method.name == if name.is_empty() { "<init>" } else { name }
+                    && declared.filter_map(|ty| ty.rsplit('.').next()).eq(types.iter().copied())
+            };
+            methods.extend(class.methods.iter().find(|id| matches(&known[**id])).map(|id| (*id, names)));
+        }
+    }
+    (methods, constants)
+}
+
+pub(super) fn makes_exception(method: &Method) -> bool {
+    let params = ["", "java.lang.String", "java.lang.String,java.lang.Throwable", "java.lang.String,int"];
+    let declared = method.signature.strip_prefix("<init>(").and_then(|rest| rest.strip_suffix(')'));
+    declared.is_some_and(|declared| params.contains(&declared))
+}
+
+/// Of a class from any other library, tests use only what a framework would.
+pub(super) fn is_bean_member(method: &Method) -> bool {
+    let is_simple = |ty: &str| !ty.contains('.') || ty.starts_with("java.lang.");
+    method.signature == "<init>()"
+        || !method.is_static
+            && method.name.starts_with("set")
+            && matches!(&method.params[..], [value] if is_simple(&value.typed.erased))
 }

@@ -58,7 +58,7 @@ final class TypeTable {
         mentioned.clear();
         for (TypeKind kind : TypeKind.values()) {
             if (kind.isPrimitive()) {
-                id(types.getPrimitiveType(kind));
+                id(types.getArrayType(types.getPrimitiveType(kind)));
             }
         }
     }
