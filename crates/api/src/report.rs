@@ -86,6 +86,9 @@ pub enum Reason {
 pub struct TargetReport {
     pub path: String,
     pub line: u32,
+    /// What holds on the branch, where the target is one branch of a function and not the whole line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     pub status: TargetStatus,
 }
 

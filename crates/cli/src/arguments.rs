@@ -10,6 +10,7 @@ const EXAMPLES: &str = "\
 Examples:
   pathsmith generate ./...                          Write tests for every package below here
   pathsmith generate --target orders/refund.go:42   Write a test that runs one line
+  pathsmith generate --target Orders#refund         Write tests for all branches of a method
   pathsmith paths Service.Refund                    List a function's paths and what decides them
   pathsmith doctor                                  Check this machine";
 
@@ -17,6 +18,7 @@ const GENERATE_EXAMPLES: &str = "\
 Examples:
   pathsmith generate ./... --budget 120
   pathsmith generate shop --target orders/refund.go:42 --target orders/refund.go:57
+  pathsmith generate billing --target InvoiceService#issue
   pathsmith generate shop --traffic capture.jsonl --dry-run
 
 Exit codes:
@@ -29,6 +31,7 @@ const PATHS_EXAMPLES: &str = "\
 Examples:
   pathsmith paths Refund
   pathsmith paths '(*Service).Refund' --dir shop --format json
+  pathsmith paths 'InvoiceService#issue(Order)' --dir billing
   pathsmith paths orders/refund.go:42 --format dot | dot -Tsvg > refund.svg
   pathsmith paths orders.Service.Refund --format mermaid --graph data";
 
@@ -48,7 +51,7 @@ pub enum Command {
     /// List a function's branch paths, or draw its graphs
     #[command(after_help = PATHS_EXAMPLES)]
     Paths(Paths),
-    /// Check the toolchain, the solver, the sandbox and the cache
+    /// Check the toolchains, the solver, the sandbox and the cache
     Doctor,
 }
 
@@ -57,8 +60,8 @@ pub struct Generate {
     /// The project, or a directory in it; all packages below it are included
     #[arg(value_name = "DIR", default_value = ".")]
     pub directory: PathBuf,
-    /// Aim only at this line; FILE is relative to DIR (repeatable)
-    #[arg(long = "target", value_name = "FILE:LINE")]
+    /// Aim only at FILE:LINE, relative to DIR, or at all branches of Class#method (repeatable)
+    #[arg(long = "target", value_name = "TARGET")]
     pub targets: Vec<String>,
     /// Start from the calls recorded in this capture file (repeatable)
     #[arg(long, value_name = "FILE")]
@@ -75,7 +78,7 @@ pub struct Generate {
 
 #[derive(Args)]
 pub struct Paths {
-    /// Such as Refund, Service.Refund, (*Service).Refund, orders.Service.Refund or FILE:LINE
+    /// Such as Refund, Service.Refund, (*Service).Refund, orders.Service.Refund, Class#method or FILE:LINE
     #[arg(value_name = "FUNC")]
     pub function: String,
     /// The project, or a directory in it

@@ -1,6 +1,7 @@
 //! `pathsmith doctor`.
 
 use std::fs;
+use std::path::Path;
 
 use api::{Diagnosis, Error, Result};
 use report::printable;
@@ -8,10 +9,18 @@ use report::printable;
 use crate::{Exit, LANGUAGES, terminal};
 
 pub fn run() -> Result<Exit> {
-    let mut needed: Vec<Diagnosis> = LANGUAGES.iter().flat_map(|language| language.diagnose()).collect();
+    let is_sound = |checks: &[Diagnosis]| checks.iter().all(|check| check.advice.is_none());
+    let toolchains = LANGUAGES.map(|language| language.diagnose());
+    let none_works = !toolchains.iter().any(|checks| is_sound(checks));
+    let (mut needed, mut optional) = (Vec::new(), Vec::new());
+    // One language is enough, unless the working directory holds a project of another.
+    for (language, checks) in LANGUAGES.iter().zip(toolchains) {
+        let is_needed = none_works || is_sound(&checks) || language.detects(Path::new("."));
+        if is_needed { &mut needed } else { &mut optional }.extend(checks);
+    }
     needed.push(healthy("solver", format!("Z3 {}", symbolic::version())));
     needed.push(confinement());
-    let cache = cache();
+    optional.push(cache());
 
     let style = terminal::style(&std::io::stdout());
     let width = needed.iter().map(|check| check.subject.chars().count()).max().unwrap_or(0);
@@ -26,8 +35,9 @@ pub fn run() -> Result<Exit> {
             ),
         }
     };
-    let lines: String = needed.iter().map(|check| line(check, &style.bad("FAIL"))).collect();
-    terminal::print(&(lines + &line(&cache, &style.caution("warn"))))?;
+    let warnings = optional.iter().map(|check| line(check, &style.caution("warn")));
+    let lines: String = needed.iter().map(|check| line(check, &style.bad("FAIL"))).chain(warnings).collect();
+    terminal::print(&lines)?;
 
     let failed: Vec<_> =
         needed.iter().filter(|check| check.advice.is_some()).map(|check| &*check.subject).collect();

@@ -6,25 +6,28 @@ use report::Files;
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
 use crate::tree::{REPORT, Tree};
-use crate::{Exit, locate, session, terminal};
+use crate::{Exit, functions, locate, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
     let (directory, language) = locate::project(&arguments.directory)?;
     let mut targets: Vec<engine::Target> = Vec::new();
-    for typed in &arguments.targets {
-        let target = locate::target(&directory, typed)?;
-        if !targets.iter().any(|other| other.path == target.path && other.line == target.line) {
-            targets.push(target);
-        }
+    let (methods, lines): (Vec<_>, Vec<_>) =
+        arguments.targets.iter().partition(|typed| typed.contains('#') && !typed.contains(':'));
+    for typed in lines {
+        add(&mut targets, locate::target(&directory, typed)?);
     }
     let captures = arguments.traffic.iter().map(|file| traffic::read(file)).collect::<Result<_>>()?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
 
     let meter = Meter::start();
     meter.stage(&format!("loading {}", directory.display()));
-    let files = targets.iter().map(|target| target.path.clone()).collect();
+    // Where a method is declared is known only after loading.
+    let files = targets.iter().filter(|_| methods.is_empty()).map(|target| target.path.clone()).collect();
     let project =
         language.load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined })?;
+    for typed in methods {
+        functions::branches(project.program(), typed)?.into_iter().for_each(|it| add(&mut targets, it));
+    }
     let generated = engine::generate(&*project, &arguments.exploring.options(targets, captures), &meter)?;
     drop(meter);
     // What an interrupted run found is not worth showing.
@@ -42,6 +45,12 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
         ReportFormat::Json => json,
     })?;
     Ok(exit(&generated.report))
+}
+
+fn add(targets: &mut Vec<engine::Target>, target: engine::Target) {
+    if !targets.contains(&target) {
+        targets.push(target);
+    }
 }
 
 fn exit(report: &Report) -> Exit {

@@ -35,17 +35,24 @@ pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
     let language = language_of(&directory).ok_or_else(|| {
         let advice = match projects_in(typed).join(", ") {
             below if below.is_empty() => {
-                "Give the directory of a Go module, or make this one a module with `go mod init`.".to_owned()
+                "Give the directory of a Go module or a Maven project; Gradle is not supported. \
+                 `go mod init` makes a Go module of this one."
+                    .to_owned()
             }
             below => format!("Give one module at a time, such as: {below}"),
         };
-        Error::input(format!("no go.mod in {} or in any directory above it", directory.display()), advice)
+        Error::input(
+            format!("no go.mod or pom.xml in {} or in any directory above it", directory.display()),
+            advice,
+        )
     })?;
     Ok((directory, language))
 }
 
+/// Where one language's project lies inside another's, the inner one is meant.
 fn language_of(directory: &Path) -> Option<&'static dyn Language> {
-    LANGUAGES.into_iter().find(|language| language.detects(directory))
+    let extent = |language: &&dyn Language| directory.ancestors().filter(|it| language.detects(it)).count();
+    LANGUAGES.into_iter().filter(|language| language.detects(directory)).min_by_key(extent)
 }
 
 /// The first few projects directly inside a directory.
@@ -60,7 +67,7 @@ pub fn target(directory: &Path, typed: &str) -> Result<Target> {
     let (file, line) = split_line(typed).ok_or_else(|| {
         Error::input(
             format!("`{typed}` is not FILE:LINE"),
-            "Give a file and a line from 1 up, such as orders/refund.go:42.",
+            "Give a file and a line from 1 up, such as orders/refund.go:42, or a method, such as Orders#refund.",
         )
     })?;
     let file = PathBuf::from(file.replace('\\', "/"));
@@ -72,7 +79,7 @@ pub fn target(directory: &Path, typed: &str) -> Result<Target> {
         .ok_or_else(|| Error::input(format!("there is no file {}", file.display()), advice()))?;
     let path = below(directory, &found)
         .ok_or_else(|| Error::input(format!("{} is outside the project", file.display()), advice()))?;
-    Ok(Target { path, line })
+    Ok(Target { path, line, branch: None })
 }
 
 fn split_line(typed: &str) -> Option<(&str, u32)> {

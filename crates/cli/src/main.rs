@@ -2,6 +2,7 @@
 
 mod arguments;
 mod doctor;
+mod functions;
 mod generate;
 mod locate;
 mod paths;
@@ -18,7 +19,7 @@ use clap::Parser;
 use arguments::{Arguments, Command};
 use session::Session;
 
-const LANGUAGES: [&dyn Language; 1] = [&lang_go::Go];
+const LANGUAGES: [&dyn Language; 2] = [&lang_go::Go, &lang_java::Java];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {

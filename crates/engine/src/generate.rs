@@ -253,6 +253,8 @@ impl Run<'_> {
                 TargetStatus::Open { reason: reason.unwrap_or(Reason::SolverGaveUp) }
             }
         };
-        TargetReport { path: aim.target.path.clone(), line: aim.target.line, status }
+        let branch =
+            aim.target.branch.map(|edge| self.program[edge.site()].describe(edge.taken()).to_owned());
+        TargetReport { path: aim.target.path.clone(), line: aim.target.line, branch, status }
     }
 }

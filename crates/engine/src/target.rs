@@ -10,6 +10,8 @@ pub struct Target {
     /// Relative to the project's directory, with `/`.
     pub path: String,
     pub line: u32,
+    /// One branch on the line, where the line itself is not what is wanted.
+    pub branch: Option<Edge>,
 }
 
 pub struct Aim {
@@ -39,7 +41,7 @@ pub fn statements(
 
 impl Aim {
     pub fn new(program: &Program, target: &Target) -> Result<Self> {
-        let Target { path, line } = target;
+        let Target { path, line, branch } = target;
         let file = program.files.iter().position(|file| file.path == *path).map(|index| FileId(index as u32));
         let file = file.ok_or_else(|| {
             Error::input(
@@ -48,6 +50,9 @@ impl Aim {
             )
         })?;
         let aim = |function, statement, edges| Self { target: target.clone(), function, statement, edges };
+        if let Some(edge) = branch {
+            return Ok(aim(program[edge.site()].function, None, vec![*edge]));
+        }
         let on_line = || statements(program, file).filter(|(span, ..)| span.line == *line);
         if let Some((span, function, ..)) = on_line().min() {
             let copies =

@@ -163,7 +163,8 @@ fn targets(report: &Report, style: Style) -> Vec<String> {
                 format!("{}: {}{detail}\n    {}", style.bad("not reached"), why.title, style.faint(advice))
             }
         };
-        format!("  {}  {status}", place(&target.path, target.line))
+        let branch = target.branch.as_ref().map(|text| format!("  {}", brief(text, 60))).unwrap_or_default();
+        format!("  {}{branch}  {status}", place(&target.path, target.line))
     });
     section(style.heading("Targets"), items.collect(), usize::MAX)
 }
