@@ -27,7 +27,7 @@ use self::body::{Care, Detail, Purpose, Writer};
 use self::file::{File, Method};
 use self::package::Package;
 use self::verify::{Fault, Trouble, Verifier};
-use crate::classes::ClassId;
+
 use crate::source::Sources;
 
 /// After this many drafts a test with a fault gets no further chance, which bounds the time taken.
@@ -103,25 +103,23 @@ pub fn spell(sources: &Sources, catalog: &Catalog, case: &Case) -> String {
 
 /// The tests of each new class, in the order of the methods that they call.
 fn plan(package: &Package, tests: &[Test]) -> BTreeMap<String, Vec<Entry>> {
-    let mut groups: BTreeMap<ClassId, Vec<usize>> = BTreeMap::new();
+    let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, test) in tests.iter().enumerate().filter(|(_, test)| test.expected.end.is_testable()) {
-        let nesting =
-            std::iter::successors(Some(package.owner(test.case.callable)), |it| package.classes[*it].outer);
-        if let Some(top) = nesting.last() {
-            groups.entry(top).or_default().push(index);
-        }
+        let name = package.subject_class(test.case.callable);
+        groups.entry(name.split(['.', '$']).next().unwrap_or(name)).or_default().push(index);
     }
     // A file system may not tell cases apart.
     let mut taken: BTreeSet<_> = package.neighbours.iter().map(|name| name.to_lowercase()).collect();
     let mut plan = BTreeMap::new();
     for (class, mut indices) in groups {
-        let base = package.classes[class].name.replace('$', "");
+        
         let infixes =
             [String::new(), "Paths".to_owned()].into_iter().chain((2..).map(|it| format!("Paths{it}")));
         let name =
-            infixes.map(|infix| format!("{base}{infix}Test")).find(|name| taken.insert(name.to_lowercase()));
+            infixes.map(|infix| format!("{class}{infix}Test")).find(|name| taken.insert(name.to_lowercase()));
         indices.sort_by_key(|index| {
-            (package.member(tests[*index].case.callable), tests[*index].expected.end != End::Returned)
+            let test = &tests[*index];
+(test.case.callable, test.expected.end != End::Returned)
         });
         let mut titles = BTreeSet::new();
         let entry = |index: usize| Entry {

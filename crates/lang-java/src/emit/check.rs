@@ -170,8 +170,6 @@ impl<'a> Writer<'a> {
                 };
                 Expr::new(code, "java.util.Set")
             }
-            // A run reports neither a clock's kind nor a zone's region.
-            _ if matches!(&*class, "java.time.Clock" | "java.time.ZonedDateTime") => return None,
             _ => package.scalar(value, ty)?,
         };
         (package.width(&expr.code) <= LONGEST_EXPECTED).then_some(expr)
@@ -361,12 +359,6 @@ impl<'a> Writer<'a> {
             }
             (Some(Model::StringBuilder), Value::Text(text)) if text.len() <= LONGEST_EXPECTED => {
                 self.check("assertEquals", &[&literal::string(text), &format!("{own}.toString()")])
-            }
-            (Some(Model::Time), time) if class == "java.time.ZonedDateTime" => {
-                let instant = literal::time("java.time.Instant", time);
-                instant.map_or(Vec::new(), |it| {
-                    self.check("assertEquals", &[&it, &format!("{own}.toInstant()")])
-                })
             }
             (Some(Model::Object), Value::Struct(_) | Value::Zero) => self.state(seen),
             _ => Vec::new(),

@@ -14,7 +14,7 @@ const CONTAINERS: [(&str, &str); 8] = [
     ("java.util.ArrayList", "Iterable Collection List AbstractCollection AbstractList"),
     ("java.util.LinkedHashSet", "Set AbstractSet"),
     ("java.util.TreeSet", "SortedSet NavigableSet"),
-    ("java.util.LinkedList", "Queue Deque"),
+    ("java.util.ArrayDeque", "Queue Deque"),
     ("java.util.LinkedHashMap", "Map AbstractMap"),
     ("java.util.TreeMap", "SortedMap NavigableMap"),
     ("java.util.concurrent.ConcurrentHashMap", "ConcurrentMap"),

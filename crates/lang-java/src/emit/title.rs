@@ -40,15 +40,15 @@ pub(super) fn title(package: &Package, test: &Test, taken: &mut BTreeSet<String>
 
 /// The method, after its class if that is a nested one.
 fn subject(package: &Package, test: &Test) -> String {
-    let owner = &package.classes[package.owner(test.case.callable)];
+    
     let name = match package.method(test.case.callable) {
         Some(method) if method.is_constructor() => "constructor",
         _ => &package.catalog[test.case.callable].name,
     };
-    match owner.outer {
+    match package.subject_class(test.case.callable).rsplit_once('.') {
         None if name.chars().all(|it| it.is_ascii_alphanumeric()) => name.to_owned(),
         None => format!("test{}", upper_camel(name)),
-        Some(_) => lower_camel(&format!("{} {name}", owner.simple_name())),
+        Some((_, nested)) => lower_camel(&format!("{nested} {name}")),
     }
 }
 
