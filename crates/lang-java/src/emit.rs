@@ -6,6 +6,7 @@
 mod body;
 mod call;
 mod check;
+mod expected;
 mod file;
 mod fixture;
 mod imports;
@@ -13,6 +14,7 @@ mod input;
 mod layout;
 mod literal;
 mod mock;
+mod outcome;
 mod package;
 mod title;
 mod verify;
@@ -112,14 +114,13 @@ fn plan(package: &Package, tests: &[Test]) -> BTreeMap<String, Vec<Entry>> {
     let mut taken: BTreeSet<_> = package.neighbours.iter().map(|name| name.to_lowercase()).collect();
     let mut plan = BTreeMap::new();
     for (class, mut indices) in groups {
-        
         let infixes =
             [String::new(), "Paths".to_owned()].into_iter().chain((2..).map(|it| format!("Paths{it}")));
         let name =
             infixes.map(|infix| format!("{class}{infix}Test")).find(|name| taken.insert(name.to_lowercase()));
         indices.sort_by_key(|index| {
             let test = &tests[*index];
-(test.case.callable, test.expected.end != End::Returned)
+            (test.case.callable, test.expected.end != End::Returned)
         });
         let mut titles = BTreeSet::new();
         let entry = |index: usize| Entry {
@@ -155,7 +156,8 @@ fn draft(
 
 /// Changes how a test is written so as to avoid its faults; false if nothing is left to try.
 fn mend(care: &mut Care, faults: &[Fault]) -> bool {
-    let (was_literal, has_failed) = (care.is_literal, faults.iter().any(|it| it.trouble == Trouble::Fails));
+    let (was_literal, was_alone) = (care.is_literal, care.stands_alone);
+    let has_failed = faults.iter().any(|it| it.trouble == Trouble::Fails);
     for fault in faults {
         let statement = fault.statement.as_ref();
         match (fault.trouble, statement.map(|it| &it.purpose)) {
@@ -170,6 +172,7 @@ fn mend(care: &mut Care, faults: &[Fault]) -> bool {
             (Trouble::Fails, Some(Purpose::Check(detail))) if *detail > Detail::End => {
                 care.detail = care.detail.min(detail.less())
             }
+            (_, None) if !was_alone => care.stands_alone = true,
             _ if was_literal => return false,
             _ => care.is_literal = true,
         }

@@ -3,20 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{End, Test, Value};
-use ir::{GlobalId, Kind, TypeId};
+use ir::{GlobalId, TypeId};
 
-use super::call::Invoked;
 use super::imports::{library, member};
 use super::input::{Expr, Place};
-use super::literal;
+
 use super::mock::Mock;
 use super::package::Package;
 use super::words::{is_reserved, variable_name};
-use crate::classes::{ClassId, Model};
+use crate::classes::ClassId;
 
 /// A longer argument gets a variable, so that the call stays easy to see.
 const LONGEST_ARGUMENT: usize = 44;
-const LONGEST_MESSAGE: usize = 240;
 
 /// How much a test asserts, from the least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +36,10 @@ pub(super) enum Detail {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Care {
     pub detail: Detail,
-    /// Trades grace for exactness: raw types, casts, loose stubs, and nothing shared with other tests.
+    /// Trades grace for exactness: raw types, casts and loose stubs.
     pub is_literal: bool,
+    /// Shares nothing with the other tests of its class.
+    pub stands_alone: bool,
     /// Assertions that do not compile, and stubs that are never used.
     pub omitted: BTreeSet<String>,
 }
@@ -86,8 +86,9 @@ pub(super) struct Body {
     pub uses_directory: bool,
     /// It shows only that the call returns, and its JUnit has no assertion for that.
     pub expects_nothing: bool,
-    /// Whether its mocks and its receiver may be made before the test starts.
-    pub can_share: bool,
+    /// Whether its receiver may be made before the test starts.
+    pub shares_subject: bool,
+    pub shares_mocks: bool,
 }
 
 pub(super) struct Writer<'a> {
@@ -103,11 +104,17 @@ pub(super) struct Writer<'a> {
     pub is_exercised: bool,
     /// Whether stubbing has needed a `throws` clause.
     pub stubs_throw: bool,
+    /// Whether some stub may be used before the call under test.
+    pub has_doubtful_stub: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(package: &'a Package<'a>, test: &'a Test, care: &'a Care) -> Self {
-        let body = Body { can_share: !care.is_literal, ..Body::default() };
+        let body = Body {
+            shares_subject: !care.is_literal && !care.stands_alone,
+            shares_mocks: !care.stands_alone,
+            ..Body::default()
+        };
         Self {
             package,
             test,
@@ -117,6 +124,7 @@ impl<'a> Writer<'a> {
             args: Vec::new(),
             is_exercised: false,
             stubs_throw: false,
+            has_doubtful_stub: false,
         }
     }
 
@@ -154,7 +162,7 @@ impl<'a> Writer<'a> {
         let (package, case) = (self.package, &self.test.case);
         for (global, value) in &case.globals {
             self.body.globals.insert(*global);
-            self.body.can_share = false;
+
             if *value != Value::Global(*global) {
                 let declared = &package.program[*global];
                 let value = self.input(value, Place::new(declared.ty, &declared.name))?;
@@ -187,6 +195,11 @@ impl<'a> Writer<'a> {
                 statement.purpose = Purpose::Subject(name.to_owned());
             }
         }
+        // The constructor may need a stub that the call does not.
+        let mut before =
+            self.body.statements.iter().take_while(|it| !matches!(it.purpose, Purpose::Subject(_)));
+        self.body.shares_subject &=
+            !self.has_doubtful_stub || !before.any(|it| matches!(it.purpose, Purpose::Stub(_)));
         self.body.subject_throws = self.body.throws;
         let is_subject =
             |it: &Statement| matches!(it.purpose, Purpose::Subject(_) | Purpose::Mock(_) | Purpose::Stub(_));
@@ -216,83 +229,6 @@ impl<'a> Writer<'a> {
                 || is_long
                 || is_built
                     && (is_receiver || self.test.expected.end != End::Returned || expr.code.contains("new ")))
-    }
-
-    /// The argument that the result cannot be told from.
-    pub fn returned_argument(&self) -> Option<usize> {
-        let effects = self.test.expected.effects.as_ref().filter(|_| self.care.detail == Detail::Identity)?;
-        let callable = &self.package.catalog[self.test.case.callable];
-        let (result, ty) = (effects.results.first()?, *callable.results.first()?);
-        let model = self.package.classes.class_of(ty).map(|class| class.model);
-        let has_identity = matches!(model, Some(Model::Object | Model::Interface | Model::StringBuilder));
-        let is_object =
-            result.contains(&|it| matches!(it, Value::Struct(_))) || model == Some(Model::StringBuilder);
-        let is_copy = ["clone", "copy", "<init>"].iter().any(|it| callable.name.to_lowercase().contains(it));
-        let is_constructor = callable.form == api::Form::Constructor;
-        let is_same = |(value, param): (&Value, &api::Param)| {
-            unboxed(value) == unboxed(result)
-                && matches!(self.package.types.kind(param.ty), Kind::Pointer(_) | Kind::Interface)
-        };
-        let found = effects.after.iter().zip(&callable.params).position(is_same);
-        found.filter(|_| has_identity && is_object && !is_copy && !is_constructor && *result != Value::Zero)
-    }
-
-    fn expect_thrown(&mut self, call: &str, thrown: &str) {
-        let (class, message) = thrown.split_once(": ").map_or((thrown, None), |(it, text)| (it, Some(text)));
-        let class = self.package.typed(class);
-        let message = message.filter(|it| self.care.detail >= Detail::Result && it.len() <= LONGEST_MESSAGE);
-        let message = message.filter(|it| !it.contains(char::REPLACEMENT_CHARACTER));
-        let name = self.claim("e");
-        let check = message.map(|it| {
-            self.assertion(
-                "assertEquals",
-                &[&literal::string(it.as_bytes()), &format!("{name}.getMessage()")],
-            )
-        });
-        if !self.package.tools.has_assert_throws {
-            let fail = self.assertion(
-                "fail",
-                &[&format!("\"expected {}\"", thrown.split(':').next().unwrap_or_default())],
-            );
-            let check = check.unwrap_or_else(|| "// It is expected.".to_owned());
-            let code =
-                format!("try {{\n    {call};\n    {fail}\n}} catch ({class} {name}) {{\n    {check}\n}}");
-            return self.push(Purpose::Check(self.care.detail.min(Detail::Result)), code);
-        }
-        let code = self.assertion("assertThrows", &[&format!("{class}.class"), &format!("() -> {call}")]);
-        match check {
-            Some(check) => {
-                self.push(Purpose::Act, format!("{class} {name} = {code}"));
-                self.push(Purpose::Check(Detail::Result), check);
-            }
-            None => self.push(Purpose::Act, code),
-        }
-    }
-
-    fn expect_return(&mut self, call: &Invoked, outside: Throws, at: usize) {
-        let name = call.declared.as_ref().map(|_| self.claim(&call.name));
-        if let Some(name) = &name {
-            self.check_result(&Expr { code: name.clone(), is_name: true, ..call.expr.clone() });
-        }
-        let uses_result = self.body.statements.len() > at;
-        self.check_changes();
-        self.check_sent(self.body.statements.len() == at);
-        if self.body.statements.len() == at {
-            self.check_unchanged();
-        }
-        let code = match (name, &call.declared) {
-            (Some(name), Some(declared)) if uses_result => format!("{declared} {name} = {};", call.expr.code),
-            _ if self.body.statements.len() > at => format!("{};", call.expr.code),
-            _ if self.package.tools.has_does_not_throw => {
-                self.body.throws = outside;
-                self.assertion("assertDoesNotThrow", &[&format!("() -> {}", call.expr.code)])
-            }
-            _ => {
-                self.body.expects_nothing = true;
-                format!("{};", call.expr.code)
-            }
-        };
-        self.body.statements.insert(at, Statement { purpose: Purpose::Act, code });
     }
 
     pub fn assertion(&self, name: &str, args: &[&str]) -> String {
@@ -358,10 +294,6 @@ impl<'a> Writer<'a> {
     pub fn result_type(&self) -> Option<TypeId> {
         self.package.catalog[self.test.case.callable].results.first().copied()
     }
-}
-
-fn unboxed(value: &Value) -> &Value {
-    if let Value::Boxed(_, inner) = value { inner } else { value }
 }
 
 impl Detail {

@@ -52,7 +52,8 @@ impl Fixture {
             let users: Vec<_> = bodies.iter().filter(|body| body.names.contains(&name)).collect();
             let statements: Vec<_> = making(users[0], &name).into_iter().cloned().collect();
             let is_alike = |body: &&&mut Body| {
-                (is_mock || body.can_share) && making(body, &name).into_iter().eq(&statements)
+                (if is_mock { body.shares_mocks } else { body.shares_subject })
+                    && making(body, &name).into_iter().eq(&statements)
             };
             let mut needed = statements.iter().flat_map(|it| identifiers(&it.code));
             let is_closed =

@@ -115,7 +115,7 @@ impl<'a> Writer<'a> {
             (self.body.names, self.body.throws) = (names, throws);
             self.mocks.retain(|_, it| self.body.names.contains(&it.name));
         } else {
-            self.body.can_share &= is_known;
+            self.has_doubtful_stub |= !is_known;
             self.stubs_throw |= self.body.throws != Throws::Nothing;
             self.push(Purpose::Stub(stub_key(&mock.name, name)), code);
         }

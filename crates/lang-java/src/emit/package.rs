@@ -126,11 +126,14 @@ impl<'a> Package<'a> {
     }
 
     /// `Outer.Inner`, for the class whose code a callable runs.
-pub fn subject_class(&self, callable: CallableId) -> &'a str {
-let declaring = match self.member(callable) { Member::Call(method) => self.classes[method].owner, Member::Assign(field) => self.classes[field].owner, };
-let function = self.catalog[callable].function.and_then(|it| self.program[it].name.rsplit_once('.'));
-function.map_or(&self.classes[declaring].name, |(class, _)| class)
-}
+    pub fn subject_class(&self, callable: CallableId) -> &'a str {
+        let declaring = match self.member(callable) {
+            Member::Call(method) => self.classes[method].owner,
+            Member::Assign(field) => self.classes[field].owner,
+        };
+        let function = self.catalog[callable].function.and_then(|it| self.program[it].name.rsplit_once('.'));
+        function.map_or(&self.classes[declaring].name, |(class, _)| class)
+    }
 
     /// One for each parameter of a callable. A receiver's has no name.
     pub fn places(&self, callable: CallableId) -> Vec<Place<'a>> {

@@ -40,7 +40,6 @@ pub(super) fn title(package: &Package, test: &Test, taken: &mut BTreeSet<String>
 
 /// The method, after its class if that is a nested one.
 fn subject(package: &Package, test: &Test) -> String {
-    
     let name = match package.method(test.case.callable) {
         Some(method) if method.is_constructor() => "constructor",
         _ => &package.catalog[test.case.callable].name,
