@@ -28,6 +28,7 @@ const PROGRAM: [(&str, &str); 7] =
 /// The libraries that are loaded once. All else is loaded afresh for each run.
 const TEST_LIBRARIES: [&str; 7] =
     ["mockito", "byte-buddy", "objenesis", "junit", "opentest4j", "hamcrest", "apiguardian"];
+const FONT_CACHES: [&str; 3] = ["/fontconfig", "/fonts", "/.java/"];
 /// Generous, since the first mock starts Mockito and the machine may be busy.
 const TEST_LIMIT: Duration = Duration::from_secs(30);
 const COMPILE_LIMIT: Duration = Duration::from_secs(600);
@@ -57,7 +58,7 @@ impl<'a> Session<'a> {
     pub fn new(sources: &'a Sources, module: &'a Module) -> Result<Self> {
         let directory =
             tempfile::Builder::new().prefix("verify-").tempdir_in(sources.scratch.path()).map_err(failed)?;
-        for name in ["sources", "classes", "temporary", "work/src", "work/target"] {
+        for name in ["sources", "classes", "temporary", "home", "work/src", "work/target"] {
             fs::create_dir_all(directory.path().join(name)).map_err(failed)?;
         }
         let journal = directory.path().join("journal");
@@ -83,6 +84,8 @@ impl<'a> Session<'a> {
         java.args(QUICK_START).args(["-Xmx768m", "-Xshare:auto", "-Djava.awt.headless=true"]);
         java.args(self.module.compiler_options.iter().filter(|it| *it == "--enable-preview"));
         java.arg(format!("-Djava.io.tmpdir={}", self.path("temporary").display()));
+        java.env("HOME", self.path("home")).env_remove("XDG_CACHE_HOME");
+        java.arg(format!("-Duser.home={}", self.path("home").display()));
         // Without an agent, Mockito would start a process to attach one.
         java.args(named(&["byte-buddy-agent"]).take(1).map(|jar| format!("-javaagent:{}", jar.display())));
         java.arg("-cp").arg(class_path(std::iter::once(&program).chain(named(&TEST_LIBRARIES))));
@@ -92,6 +95,11 @@ impl<'a> Session<'a> {
         let mut confinement = Confinement::new([self.directory.path()]);
         (confinement.memory, confinement.enforced) = (MEMORY, !self.sources.unconfined);
         confinement.on_attempt = Some(Arc::new(move |attempt| {
+            // The JDK keeps these caches when it first measures text.
+            if FONT_CACHES.iter().any(|cache| attempt.contains(cache)) {
+                return;
+            }
+
             (&journal)
                 .write_all(format!("attempt\t{}\n", attempt.replace(['\t', '\n'], " ")).as_bytes())
                 .ok();
