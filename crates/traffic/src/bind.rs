@@ -1,5 +1,8 @@
 //! Gives a record's values the types that the code has today.
 
+mod fakes;
+mod objects;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Catalog, ContextState, Fake, Invocation, Param, Value};
@@ -113,6 +116,9 @@ impl<'a> Binder<'a> {
             args.push(match (earlier.filter(|it| *it < at && params[*it].ty == param.ty), data[at]) {
                 (Some(earlier), _) => Value::SameAs(earlier),
                 (None, Some(datum)) => self.value(datum, param.ty, &name),
+                (None, None) if at < first && self.program.types.nominal => {
+                    self.object(&BTreeMap::new(), param.ty)
+                }
                 (None, None)
                     if at < first && matches!(self.program.types.kind(param.ty), Kind::Pointer(_)) =>
                 {
@@ -159,6 +165,7 @@ impl<'a> Binder<'a> {
     fn convert(&mut self, datum: &Datum, ty: TypeId, name: &str) -> Option<Value> {
         let types = &self.program.types;
         match (datum, datum.tagged(), types.kind(ty)) {
+            _ if types.nominal => self.nominal(datum, ty, name),
             (Datum::Null, ..) | (_, _, Kind::Parameter { .. } | Kind::Opaque) => Some(Value::Zero),
             (_, Some(Tagged::Omitted), _) => Some(self.stand_in(ty)),
             (_, Some(Tagged::Global { name }), _) => self.global_value(name, ty),
@@ -210,7 +217,7 @@ impl<'a> Binder<'a> {
                 let items = bytes(datum)?.into_iter().map(|byte| Datum::Int(byte.into()));
                 self.literal(&Datum::List(items.collect()), ty, name)
             }
-            (Datum::Object(fields), _, Kind::Struct(_)) => Some(self.structure(fields, ty)),
+            (Datum::Object(fields), _, Kind::Struct(_)) => Some(self.structure(fields, ty, ty)),
             (Datum::Object(fields), _, Kind::Map(key, element)) => {
                 let keys: Vec<_> = fields.keys().cloned().map(Datum::Text).collect();
                 Some(self.map(keys.iter().zip(fields.values()), *key, *element, name))
@@ -233,9 +240,10 @@ impl<'a> Binder<'a> {
         Value::Map(entries.filter_map(entry).collect::<BTreeMap<_, _>>().into_iter().collect())
     }
 
-    fn structure(&mut self, recorded: &BTreeMap<String, Datum>, ty: TypeId) -> Value {
+    /// `named` is the type by whose name people know it.
+    fn structure(&mut self, recorded: &BTreeMap<String, Datum>, ty: TypeId, named: TypeId) -> Value {
         let types = &self.program.types;
-        let owner = types[ty].name.as_ref().map_or("struct", |name| &name.name);
+        let owner = types[named].name.as_ref().map_or("struct", |name| &name.name);
         let mut values = BTreeMap::new();
         for (name, datum) in recorded {
             let place = format!("{owner}.{name}");
@@ -345,42 +353,11 @@ impl<'a> Binder<'a> {
         })
     }
 
-    fn fake(&mut self, id: &str, ty: TypeId) -> Value {
-        if self.catalog.is_some() && !self.is_fakeable(ty) {
-            return Value::Zero;
-        }
-        let (record, types) = (self.record, &self.program.types);
-        let mut fake = Fake::default();
-        let is_open = self.open.contains(&id);
-        for (index, call) in record.calls.iter().enumerate().filter(|(_, it)| it.dependency == id && !is_open)
-        {
-            let Some(signature) = types.seam_signature(ty, &call.method) else { continue };
-            self.answered.insert(index);
-            self.values += 1;
-            let place = format!("{id}.{}", call.method);
-            self.open.push(&call.dependency);
-            let result = |(at, ty): (usize, &TypeId)| match call.results.get(at) {
-                Some(datum) => self.value(datum, *ty, place.trim_end_matches('.')),
-                None => Value::Zero,
-            };
-            let answer: Vec<_> = signature.results.iter().enumerate().map(result).collect();
-            self.open.pop();
-            let method = if types.signature(ty).is_some() { "" } else { &call.method };
-            fake.answers.entry(method.to_owned()).or_default().push(answer);
-        }
-        // The last answer repeats, and a method with none returns zeros.
-        for answers in fake.answers.values_mut() {
-            while matches!(&answers[..], [.., before, last] if before == last) {
-                answers.pop();
-            }
-        }
-        fake.answers.retain(|_, answers| answers.iter().flatten().any(|result| *result != Value::Zero));
-        Value::Fake(fake)
-    }
-
     fn global(&mut self, key: &str) -> Option<GlobalId> {
-        let (package, name) = key.rsplit_once('.').unwrap_or_default();
-        let found = self.program.globals.iter().position(|it| it.name == name && it.package == package);
+        let is_named = |it: &ir::Global| {
+            key.strip_suffix(&it.name).and_then(|rest| rest.strip_suffix('.')) == Some(&it.package)
+        };
+        let found = self.program.globals.iter().position(is_named);
         if found.is_none() && self.is_in_project(key) {
             self.losses.add(Loss::Global, key);
         }
@@ -390,7 +367,8 @@ impl<'a> Binder<'a> {
     fn global_value(&mut self, key: &str, ty: TypeId) -> Option<Value> {
         let (id, types) = (self.global(key)?, &self.program.types);
         let own = self.program[id].ty;
-        let fits = own == ty || *types.kind(ty) == Kind::Interface && types.implements(own, ty);
+        let fits =
+            own == ty || (types.nominal || *types.kind(ty) == Kind::Interface) && types.implements(own, ty);
         (fits && self.catalog.is_none_or(|it| it.variables.contains_key(&id))).then_some(Value::Global(id))
     }
 

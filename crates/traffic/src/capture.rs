@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Case, Catalog, Param, Warning};
-use ir::{FunctionKind, Program};
+use ir::{Function, FunctionKind, Program};
 
 use crate::bind::Binder;
 use crate::stale::{Loss, Losses};
@@ -51,22 +51,31 @@ impl Capture {
 
     fn losses(&self, program: &Program) -> Losses {
         let packages: BTreeSet<_> = program.packages.iter().map(|package| &package.path).collect();
-        let functions: BTreeMap<_, _> = (program.functions.iter())
-            .map(|function| ((&program[program[function.file].package].path, &function.name), function))
-            .collect();
+        let mut overloads: BTreeMap<_, Vec<&Function>> = BTreeMap::new();
+        for function in &program.functions {
+            overloads
+                .entry((&program[program[function.file].package].path, &function.name))
+                .or_default()
+                .push(function);
+        }
         let mut losses = Losses::default();
         for record in &self.records {
-            match functions.get(&(&record.package, &record.function)) {
+            let bind = |function: &Function, losses: &mut Losses| {
+                let params = function.params.iter().map(|local| &function[*local]);
+                let params: Vec<_> =
+                    params.map(|it| Param { name: it.name.clone().unwrap_or_default(), ty: it.ty }).collect();
+                Binder::new(record, program, None, losses)
+                    .inputs(&params, function.kind == FunctionKind::Method);
+                losses.total()
+            };
+            let fittest = match overloads.get(&(&record.package, &record.function)).map(Vec::as_slice) {
+                Some([only]) => Some(only),
+                several => several.into_iter().flatten().min_by_key(|it| bind(it, &mut Losses::default())),
+            };
+            match fittest {
                 None if packages.contains(&record.package) => losses.add(Loss::Function, &record.function),
                 None => losses.add(Loss::Package, &record.package),
-                Some(function) => {
-                    let params = function.params.iter().map(|local| &function[*local]);
-                    let params: Vec<_> = params
-                        .map(|it| Param { name: it.name.clone().unwrap_or_default(), ty: it.ty })
-                        .collect();
-                    let is_method = function.kind == FunctionKind::Method;
-                    Binder::new(record, program, None, &mut losses).inputs(&params, is_method);
-                }
+                Some(function) => drop(bind(function, &mut losses)),
             }
         }
         losses
@@ -82,12 +91,12 @@ pub fn seeds(capture: &Capture, program: &Program, catalog: &Catalog) -> Vec<Cas
         }
     }
     let case_of = |record: &Record| {
-        // A generic function has several forms, of which the one that loses least is taken.
+        // A generic or overloaded function has several forms, of which the one that loses least is taken.
         let bound = forms.get(record.function.as_str())?.iter().filter_map(|&callable| {
             let mut losses = Losses::default();
             let (globals, args) = Binder::new(record, program, Some(catalog), &mut losses)
                 .inputs(&catalog[callable].params, catalog[callable].is_method)?;
-            Some((losses.total(), Case { callable, globals, args }))
+            Some(((losses.total(), args.len()), Case { callable, globals, args }))
         });
         let (_, mut case) = bound.min_by_key(|(lost, _)| *lost)?;
         case.number_fakes();

@@ -71,3 +71,19 @@ fn time(text: &str) -> Option<Value> {
         (seconds, nanos) => Value::Time { seconds, nanos, offset },
     })
 }
+
+/// A date, or a date and time, for the types that have no zone and are modelled in UTC.
+pub fn local_time(text: &str) -> Option<Value> {
+    time(&format!("{text}Z")).or_else(|| time(&format!("{text}T00:00:00Z")))
+}
+
+/// The digits of an exact decimal, and how many of them follow the point.
+pub fn decimal(datum: &Datum) -> Option<(i64, i8)> {
+    let text = match datum {
+        Datum::Text(text) => text.clone(),
+        Datum::Float(value) => value.to_string(),
+        _ => integer(datum)?.to_string(),
+    };
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    Some((format!("{whole}{fraction}").parse().ok()?, fraction.len().try_into().ok()?))
+}

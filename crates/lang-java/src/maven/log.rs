@@ -62,8 +62,11 @@ pub(super) fn executions(log: &str) -> Vec<Execution> {
 pub(super) fn failure(log: &str) -> String {
     const MOST_LINES: usize = 3;
     const MOST_CHARACTERS: usize = 900;
-    let errors = log.lines().filter_map(|line| line.strip_prefix("[ERROR]")).map(str::trim);
-    let mut lines: Vec<&str> = errors.filter(|line| !line.is_empty() && !line.ends_with("ERROR :")).collect();
+    let errors = log
+        .lines()
+        .filter_map(|line| line.strip_prefix("[ERROR]").or(line.strip_prefix("[FATAL]")))
+        .map(str::trim);
+    let mut lines: Vec<&str> = errors.filter(|line| !line.is_empty() && !line.ends_with(':')).collect();
     if let Some(last) = lines.iter().position(|line| line.contains("-> [Help")) {
         lines.truncate(last + 1);
     }
