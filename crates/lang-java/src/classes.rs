@@ -25,6 +25,8 @@ pub struct Classes {
     pub(crate) globals: Vec<Static>,
     /// The exceptions that the project catches by name.
     pub(crate) caught: Vec<ClassId>,
+    /// The libraries' classes that it names in class literals, or tests for with `instanceof`.
+    pub(crate) tested: Vec<ClassId>,
     /// For each type with [`ir::Role::Thrown`], the checked exceptions that it allows.
     pub(crate) thrown: FxHashMap<TypeId, Vec<ClassId>>,
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
 use super::{Builder, Member, roles};
-use crate::classes::{ClassId, FieldId, JavaType, MethodId, Model, Static};
+use crate::classes::{Access, ClassId, FieldId, JavaType, MethodId, Model, Static};
 
 /// Objects further than this from a focal call get their setters only, and no other history.
 const MUTATOR_DEPTH: u32 = 1;
@@ -19,6 +19,8 @@ const MOST_PRODUCERS: usize = 6;
 const MOST_SUBTYPES: usize = 16;
 /// Of one class, beyond [`MUTATOR_DEPTH`]. With more than this it is configuration rather than data.
 const MOST_DISTANT_SETTERS: usize = 40;
+/// An interface that more plain values than this implement is too general to look for other classes of it.
+const MOST_FOR_SPECIFIC: usize = 2;
 /// What a place of type Object, Number, Comparable and the like may hold, most natural first.
 const PLAIN_VALUES: &str = "java.lang.String java.lang.Integer java.lang.Double java.lang.Long java.lang.Boolean \
     java.lang.Character java.math.BigDecimal java.lang.Float java.lang.Short java.lang.Byte java.math.BigInteger \
@@ -109,6 +111,7 @@ impl Supplier<'_, '_> {
         let wanted = if classes[class].is_abstract { MOST_SUBTYPES } else { MOST_SUBTYPES / 4 };
         for subtype in ways.subtypes.iter().take(wanted) {
             self.add_ways(*subtype, MOST_MAKERS / 3, depth);
+            self.add_preparations(*subtype, depth + 1);
         }
         for ancestor in classes.lineage(class) {
             self.add_preparations(ancestor, depth);
@@ -123,9 +126,12 @@ impl Supplier<'_, '_> {
         let (classes, types) = (self.builder.classes, &self.builder.sources.program.types);
         let plain = PLAIN_VALUES.split_whitespace().filter_map(|key| types.find(key));
         let mut implementations: Vec<TypeId> = plain.filter(|held| types.implements(*held, ty)).collect();
+        if classes[class].binary_name == "java.lang.Object" {
+            self.pending.extend(classes.tested.iter().map(|tested| (classes[*tested].ty, SETTER_DEPTH)));
+        }
         // An interface with type arguments cannot be matched with classes, whose own are erased.
-        if types[ty].name.as_ref().is_some_and(|name| name.arguments.is_empty()) && implementations.is_empty()
-        {
+        let is_erased = types[ty].name.as_ref().is_some_and(|name| name.arguments.is_empty());
+        if is_erased && implementations.len() <= MOST_FOR_SPECIFIC {
             self.add_ways(class, MOST_MAKERS, depth);
             let subtypes = self.survey.of(class).subtypes.iter().enumerate();
             let wanted =
@@ -165,9 +171,19 @@ impl Supplier<'_, '_> {
     /// Lets Object and its like hold the objects that are on offer anyway, which `equals` needs.
     fn widen_object(&mut self) {
         let (classes, types) = (self.builder.classes, &self.builder.sources.program.types);
-        let text = types.find("java.lang.String").unwrap_or_default();
+        let is_general = |recipe: &Recipe| {
+            recipe
+                .implementations
+                .iter()
+                .filter(|held| {
+                    types[**held].role.is_some()
+                        && classes.class_of(**held).is_some_and(|it| it.file.is_none())
+                })
+                .count()
+                > MOST_FOR_SPECIFIC
+        };
         for (ty, recipe) in &mut self.builder.offer.catalog.recipes {
-            if let Some(class) = classes.class_id(*ty).filter(|_| recipe.implementations.contains(&text)) {
+            if let Some(class) = classes.class_id(*ty).filter(|_| is_general(recipe)) {
                 let mut held: Vec<ClassId> = self.survey.of(class).subtypes.clone();
                 held.retain(|it| self.seen.contains(&classes[*it].ty));
                 held.sort_by_key(|it| classes[*it].file.is_none());
@@ -180,7 +196,7 @@ impl Supplier<'_, '_> {
         let module = self.builder.sources.module(self.builder.offer.catalog.package);
         module.mockito.is_some()
             && self.builder.can_use(class)
-            && self.builder.classes[class].binary_name != "java.lang.Number"
+            && !(roles::is_platform(&self.builder.classes[class]) && self.survey.of(class).is_obtainable())
             && roles::is_dependency(self.builder.classes, class, &self.survey.of(class).subtypes)
     }
 
@@ -233,7 +249,7 @@ impl Supplier<'_, '_> {
         {
             let field = &classes[*id];
             // What is not public, where the class assigns it itself, is state that only its methods should reach.
-            let is_open = field.access == crate::classes::Access::Public || !field.assigned;
+            let is_open = field.access == Access::Public || !field.assigned;
             if !field.is_static
                 && !field.is_final
                 && is_open
@@ -294,11 +310,12 @@ impl Supplier<'_, '_> {
         for (index, global) in classes.globals.iter().enumerate() {
             let Static::ClassLiteral(ty) = global else { continue };
             let own = classes.class_id(*ty).filter(|class| classes[*class].file.is_some());
-            let is_offered = own.is_none_or(|class| {
-                foreign += usize::from(!self.builder.is_declared_here(class));
-                self.builder.can_use(class)
-                    && (self.builder.is_declared_here(class) || foreign <= MOST_SUBTYPES)
-            });
+            let is_offered = classes.can_name(self.builder.package, *ty)
+                && own.is_none_or(|class| {
+                    foreign += usize::from(!self.builder.is_declared_here(class));
+                    self.builder.can_use(class)
+                        && (self.builder.is_declared_here(class) || foreign <= MOST_SUBTYPES)
+                });
             if is_offered {
                 self.builder
                     .offer

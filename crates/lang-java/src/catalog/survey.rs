@@ -27,6 +27,12 @@ pub(super) struct Ways {
     pub subtypes: Vec<ClassId>,
 }
 
+impl Ways {
+    pub fn is_obtainable(&self) -> bool {
+        !(self.makers.is_empty() && self.producers.is_empty() && self.constants.is_empty())
+    }
+}
+
 impl Survey {
     pub fn new(builder: &Builder) -> Self {
         let (mut survey, classes) = (Self::default(), builder.classes);
@@ -99,14 +105,11 @@ impl Survey {
 
     fn add_subtypes(&mut self, builder: &Builder) {
         let classes = builder.classes;
-        let is_obtainable = |id: &ClassId| {
-            let ways = self.of(*id);
-            match classes[*id].model {
-                Model::Enum => classes[*id].file.is_some() && builder.can_use(*id),
-                Model::Object if classes[*id].binary_name == "java.lang.Class" => true,
-                Model::Object => ways.makers.len() + ways.producers.len() + ways.constants.len() > 0,
-                _ => false,
-            }
+        let is_obtainable = |id: &ClassId| match classes[*id].model {
+            Model::Enum => classes[*id].file.is_some() && builder.can_use(*id),
+            Model::Object if classes[*id].binary_name == "java.lang.Class" => true,
+            Model::Object => self.of(*id).is_obtainable(),
+            _ => false,
         };
         let mut obtainable: Vec<ClassId> = classes.ids().filter(is_obtainable).collect();
         obtainable.sort_by_cached_key(|id| {

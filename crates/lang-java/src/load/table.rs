@@ -14,6 +14,7 @@ pub(super) struct Table {
     /// The package of each file.
     pub packages: Vec<String>,
     pub caught: Vec<ClassId>,
+    pub tested: Vec<ClassId>,
 }
 
 /// A primitive has only a key.

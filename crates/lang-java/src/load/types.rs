@@ -24,6 +24,7 @@ pub(super) fn build(program: &mut Program, table: Table) -> (Classes, Vec<TypeId
     types.nominal = true;
     let ids: Vec<TypeId> = table.types.iter().map(|ty| types.intern(&ty.key, Kind::Opaque)).collect();
     table.classes.into_iter().for_each(|class| class.add_to(&mut classes));
+    classes.tested = table.tested.into_iter().filter(|class| classes[*class].file.is_none()).collect();
     for class in classes.ids() {
         classes.classes[class.0 as usize].layout = layout(&classes, class);
     }
@@ -277,7 +278,10 @@ fn add_statics(program: &mut Program, classes: &mut Classes) {
     let Some(class_type) = program.types.find("java.lang.Class") else { return };
     let own =
         classes.classes.iter().filter(|class| class.file.is_some() && !class.is_local).map(|class| class.ty);
-    for ty in LITERALS.split(' ').filter_map(|key| program.types.find(key)).chain(own) {
+    let mut literals: Vec<TypeId> = LITERALS.split(' ').filter_map(|key| program.types.find(key)).collect();
+    let tested = classes.tested.iter().map(|class| classes[*class].ty).filter(|ty| !literals.contains(ty));
+    literals.extend(tested.chain(own).collect::<Vec<_>>());
+    for ty in literals {
         let (package, name) = match &program.types[ty].name {
             Some(name) => (name.package.as_str(), &name.name),
             None => ("", &program.types[ty].key),

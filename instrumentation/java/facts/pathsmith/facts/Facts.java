@@ -39,6 +39,7 @@ public final class Facts {
     private final TypeTable table;
     private final List<String> packages = new ArrayList<>();
     private final Set<Integer> caught = new TreeSet<>();
+    private final Set<Integer> tested = new TreeSet<>();
     private int firstFile;
 
     private Facts(Request request) {
@@ -65,7 +66,8 @@ public final class Facts {
                 }
                 firstFile += module.files.size();
             }
-            write("table.json", table.toJson().put("packages", packages).put("caught", caught).toString());
+            JsonObject json = table.toJson().put("packages", packages).put("caught", caught).put("tested", tested);
+            write("table.json", json.toString());
             return 0;
         } catch (IOException failure) {
             System.err.println(failure);
@@ -114,6 +116,7 @@ public final class Facts {
                 }
             }
             usage.caught.forEach(type -> caught.add(table.classId(type)));
+            usage.tested.forEach(type -> tested.add(table.classId(type)));
             new Members(task, table, usage).describeAll(request);
             // Generating code rewrites the trees, so it comes last.
             task.generate();

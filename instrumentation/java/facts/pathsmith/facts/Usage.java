@@ -6,6 +6,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.CompoundAssignmentTree;
 import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.InstanceOfTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
@@ -41,6 +42,9 @@ final class Usage {
     final Map<TypeElement, Integer> classes = new LinkedHashMap<>();
 
     final Set<TypeElement> caught = new LinkedHashSet<>();
+    /** The classes in class literals and in tests with instanceof. */
+    final Set<TypeElement> tested = new LinkedHashSet<>();
+
     final Set<Element> assigned = new HashSet<>();
     /** By field. */
     final Map<Element, ExecutableElement> getters = new HashMap<>();
@@ -132,6 +136,23 @@ final class Usage {
                 }
             }
             return super.visitCatch(tree, method);
+        }
+
+        @Override
+        public Void visitInstanceOf(InstanceOfTree tree, Element method) {
+            if (tree.getType() != null && element(tree.getType()) instanceof TypeElement type) {
+                tested.add(type);
+            }
+            return super.visitInstanceOf(tree, method);
+        }
+
+        @Override
+        public Void visitMemberSelect(MemberSelectTree tree, Element method) {
+            if (tree.getIdentifier().contentEquals("class")
+                    && element(tree.getExpression()) instanceof TypeElement type) {
+                tested.add(type);
+            }
+            return super.visitMemberSelect(tree, method);
         }
 
         @Override
