@@ -67,6 +67,7 @@ pub enum Terminator {
     /// [`Op::Mark`] before it meets a statement, and `then` leads to its own mark by jumps alone. The
     /// exceptions need no mark, because the path so far decides them: a branch on [`Op::PLATFORM`], those
     /// that follow a [`FunctionKind::LoopBody`] which jumped out of its loop, and a package's initializer.
+    /// Nor does a branch with an empty span, which stands for code that has no source to put a probe in.
     Branch {
         condition: Operand,
         site: Option<SiteId>,
@@ -77,6 +78,13 @@ pub enum Terminator {
     Panic(Operand),
     /// Control never gets past here: the process has exited, or blocks for ever.
     Stop,
+}
+
+impl Block {
+    /// With its handler.
+    pub fn successors(&self) -> Vec<BlockId> {
+        self.terminator.successors().into_iter().chain(self.handler).collect()
+    }
 }
 
 impl Terminator {

@@ -22,7 +22,9 @@ pub fn verify(program: &Program) -> Vec<String> {
             verifier.definitions();
         }
     }
-    for (site, uses) in program.sites.iter().zip(site_uses).filter(|(_, uses)| *uses != 1) {
+    // The copies of a block that runs on every way out of another share their sites.
+    let is_wrong = |uses: u32| uses == 0 || uses > 1 && !program.types.nominal;
+    for (site, uses) in program.sites.iter().zip(site_uses).filter(|(_, uses)| is_wrong(*uses)) {
         problems.push(format!("the site `{}` on line {} is used {uses} times", site.text, site.span.line));
     }
     problems
@@ -70,7 +72,7 @@ impl Verifier<'_> {
                     self.report(instruction.span.line, "an instruction names what does not exist");
                 }
             }
-            if !block.terminator.successors().iter().all(is_block)
+            if !block.successors().iter().all(is_block)
                 || !locals(operands(&block.terminator)).iter().all(is_local)
                 || matches!(&block.terminator, Terminator::Branch { site: Some(site), .. } if !is_site(site))
             {
@@ -89,6 +91,10 @@ impl Verifier<'_> {
                     &format!("wrong types in {}", typing.describe(instruction)),
                 );
             }
+            let first = block.handler.map(|handler| self.function[handler].instructions.first());
+            if first.is_some_and(|first| !first.is_some_and(|it| matches!(it.op, Op::Recover))) {
+                self.report(block.span.line, "a handler does not start by recovering");
+            }
             if !typing.accepts_terminator(&block.terminator) {
                 self.report(block.span.line, &format!("wrong types in {:?}", block.terminator));
             }
@@ -105,7 +111,10 @@ impl Verifier<'_> {
             Some(Op::Opaque { .. }) => true,
             _ => !has_entry,
         };
-        if !starts_well {
+        // A constructor's probe comes after its call of another.
+        let is_entry = |op: &Op| matches!(op, Op::Mark(site) if self.program[*site].kind == SiteKind::Entry);
+        if !(starts_well || self.program.types.nominal && function.instructions().any(|it| is_entry(&it.op)))
+        {
             self.report(function.span.line, "it does not start with its entry site");
         }
         for block in &function.blocks {
@@ -117,7 +126,9 @@ impl Verifier<'_> {
             match block.terminator {
                 Terminator::Branch { site: Some(site), .. } => self.site(site, true),
                 Terminator::Branch { then, .. }
-                    if function.leading_mark(then).is_none() && !self.may_branch_unmarked() =>
+                    if function.leading_mark(then).is_none()
+                        && block.span.start < block.span.end
+                        && !self.may_branch_unmarked() =>
                 {
                     self.report(block.span.line, "a branch has neither a site nor a mark");
                 }
@@ -163,7 +174,7 @@ impl Verifier<'_> {
                 }
                 written.iter().for_each(|local| writers[local.index()].push(index));
             }
-            block.terminator.successors().iter().for_each(|next| predecessors[next.index()].push(index));
+            block.successors().iter().for_each(|next| predecessors[next.index()].push(index));
         }
         for local in function.params.iter().chain(&function.captures) {
             readers[local.index()].clear();

@@ -133,7 +133,7 @@ impl Builder<'_> {
         Callable {
             package: owner.package.clone(),
             name: field.name.clone(),
-            function: None,
+            function: self.functions.get(&*format!("{}.{}=", owner.source_name(), field.name)).copied(),
             type_args: Vec::new(),
             is_method: true,
             form,

@@ -5,6 +5,7 @@ pub mod classes;
 mod emit;
 pub mod facts;
 pub mod load;
+pub mod lower;
 mod maven;
 mod project;
 pub mod source;

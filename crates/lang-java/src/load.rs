@@ -17,9 +17,10 @@ use crate::toolchain::Toolchain;
 
 /// Loads and lowers the modules that hold the packages which `options` selects, and those that they need.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
-    let (mut sources, _facts) = check(directory, options)?;
-    // WIRE: lower::lower(&mut sources.program, &sources.classes, &facts) gives `probed` and warnings.
-    sources.probed = sources.program.files.iter().map(|file| file.text.clone()).collect();
+    let (mut sources, facts) = check(directory, options)?;
+    let lowered = crate::lower::lower(&mut sources.program, &sources.classes, &facts);
+    sources.probed = lowered.probed;
+    sources.warnings.extend(lowered.warnings);
     Ok(sources)
 }
 

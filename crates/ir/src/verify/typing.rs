@@ -131,7 +131,9 @@ impl Typing<'_> {
             }
             (Op::Ready(_), [a], [result]) => is(result, Bool) && matches!(self.kind(*a), Channel { .. }),
             (Op::Box(_), [a], [result]) => !is(a, Interface) && is(result, Interface),
-            (Op::TypeIs(..), [a], [result]) => is(a, Interface) && is(result, Bool),
+            (Op::TypeIs(..), [a], [result]) => {
+                (is(a, Interface) || types.nominal && pointee(a).is_some()) && is(result, Bool)
+            }
             (Op::Unbox(_), [interface], [_]) | (Op::Recover, [], [interface]) => is(interface, Interface),
             (Op::Closure(id, _, type_args), _, [result]) => {
                 let closure = &self.program[*id];
@@ -209,7 +211,7 @@ impl Typing<'_> {
             Callee::Method(receiver, name) => {
                 let receiver = &types[self.function.type_of(receiver)];
                 let mut named = receiver.methods.iter().filter(|method| method.name == *name);
-                matches!(receiver.kind, Kind::Interface | Kind::Parameter { .. })
+                (types.nominal || matches!(receiver.kind, Kind::Interface | Kind::Parameter { .. }))
                     && named.any(|method| types.signature(method.signature).is_some_and(fits))
             }
             Callee::Value(function) => types.signature(self.function.type_of(function)).is_some_and(fits),

@@ -26,6 +26,11 @@ const FILES: &[(&str, &str)] = embed!(
     "JsonObject.java",
     "Members.java",
     "Request.java",
+    "Trees.java",
+    "TreesCalls.java",
+    "TreesExpressions.java",
+    "TreesStatements.java",
+    "TreesTables.java",
     "TypeTable.java",
     "Usage.java",
 );

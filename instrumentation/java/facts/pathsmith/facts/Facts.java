@@ -112,7 +112,7 @@ public final class Facts {
                     packages.add(unit.getPackageName() == null ? "" : unit.getPackageName().toString());
                     usage.scan(unit, firstFile + number);
                     write(firstFile + number + ".txt", text);
-                    write(firstFile + number + ".json", "null"); // WIRE: the tree, from task, table, unit and text
+                    write(firstFile + number + ".json", Trees.write(task, table, unit));
                 }
             }
             usage.caught.forEach(type -> caught.add(table.classId(type)));

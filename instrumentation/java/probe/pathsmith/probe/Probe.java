@@ -1,5 +1,8 @@
 package pathsmith.probe;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Receives the outcomes of branches from probed copies of a project's files. */
 public final class Probe {
     private static final int EQUAL = 0;
@@ -63,6 +66,37 @@ public final class Probe {
         return result;
     }
 
+    /** Stands in for {@link String#equals}, and reports the outcome. */
+    public static boolean equal(int id, String a, Object b) {
+        return text(id, a.equals(b), a, b);
+    }
+
+    /** Wraps the operand of an instanceof with a pattern, and reports what the test is going to find. */
+    public static <T> T tested(int id, T value, Class<?> type) {
+        cond(id, type.isInstance(value));
+        return value;
+    }
+
+    /** Wraps the selector of a switch, and reports the tests of its arms. See {@link Switch}. */
+    public static int chooseInt(int value, String arms) {
+        Switch.of(arms).report(value, null);
+        return value;
+    }
+
+    /** The same for a string, an enum or a box. For null, the switch is going to throw. */
+    public static <T> T choose(T value, String arms) {
+        if (value instanceof String) {
+            Switch.of(arms).report(0, (String) value);
+        } else if (value instanceof Enum) {
+            chooseInt(((Enum<?>) value).ordinal(), arms);
+        } else if (value instanceof Character) {
+            chooseInt((Character) value, arms);
+        } else if (value != null) {
+            chooseInt(((Number) value).intValue(), arms);
+        }
+        return value;
+    }
+
     /** Burns fuel where code could loop without meeting another probe. */
     public static void tick() {
         listener.tick();
@@ -97,6 +131,84 @@ public final class Probe {
                 return isGreater;
             default:
                 return isGreater || isEqual;
+        }
+    }
+
+    /**
+     * The arms of a switch, read from a constant such as {@code "4=1,2;5='a%002db;6"}. An arm is a site and its
+     * labels: numbers, or texts after an apostrophe. A last site without labels is the mark of a last arm.
+     */
+    private static final class Switch {
+        private static final Map<String, Switch> KNOWN = new ConcurrentHashMap<>();
+
+        private final int[] sites;
+        private final Object[][] labels;
+
+        private Switch(String table) {
+            String[] arms = table.split(";");
+            sites = new int[arms.length];
+            labels = new Object[arms.length][];
+            for (int arm = 0; arm < arms.length; arm++) {
+                String[] parts = arms[arm].split("[=,]");
+                sites[arm] = Integer.parseInt(parts[0]);
+                labels[arm] = new Object[parts.length - 1];
+                for (int at = 1; at < parts.length; at++) {
+                    labels[arm][at - 1] = parts[at].startsWith("'") ? unescape(parts[at]) : (Object) Long.valueOf(parts[at]);
+                }
+            }
+        }
+
+        static Switch of(String table) {
+            Switch known = KNOWN.get(table);
+            if (known == null) {
+                known = new Switch(table);
+                KNOWN.put(table, known);
+            }
+            return known;
+        }
+
+        private static String unescape(String label) {
+            StringBuilder text = new StringBuilder();
+            for (int at = 1; at < label.length(); at++) {
+                if (label.charAt(at) == '%') {
+                    text.append((char) Integer.parseInt(label.substring(at + 1, at + 5), 16));
+                    at += 4;
+                } else {
+                    text.append(label.charAt(at));
+                }
+            }
+            return text.toString();
+        }
+
+        /** Reports each arm's test up to the one that holds. The selector is {@code text} unless that is null. */
+        void report(long number, String text) {
+            for (int arm = 0; arm < sites.length; arm++) {
+                if (labels[arm].length == 0) {
+                    mark(sites[arm]);
+                } else if (text == null ? testNumber(arm, number) : testText(arm, text)) {
+                    return;
+                }
+            }
+        }
+
+        private boolean testNumber(int arm, long number) {
+            long nearest = (Long) labels[arm][0];
+            for (Object label : labels[arm]) {
+                if (Math.abs((Long) label - number) < Math.abs(nearest - number)) {
+                    nearest = (Long) label;
+                }
+            }
+            return longs(sites[arm], 0, number, nearest);
+        }
+
+        private boolean testText(int arm, String text) {
+            Object shown = labels[arm][0];
+            for (Object label : labels[arm]) {
+                if (label.equals(text)) {
+                    shown = label;
+                }
+            }
+            return equal(sites[arm], text, shown);
         }
     }
 
