@@ -8,7 +8,7 @@ use api::{
     Coverage, Error, FileReport, OpenBranch, Progress, Project, REPORT_VERSION, Reason, Report, Result,
     TargetReport, TargetStatus, TestFile, Warning,
 };
-use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program};
+use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program, SiteKind};
 
 use crate::Options;
 use crate::explore::Goal;
@@ -126,7 +126,7 @@ impl Run<'_> {
                 analysis: &self.analysis,
                 package,
                 goals: goals.clone(),
-                hurried: !self.aims.is_empty(),
+                aims: &self.aims,
                 covered: &self.covered_before,
                 captures: &options.captures,
                 budget: options.budget.saturating_sub(self.total.time_exploring).mul_f64(share),
@@ -219,7 +219,12 @@ impl Run<'_> {
             OpenBranch {
                 line: site.span.line,
                 function: program[program.outermost(site.function)].name.clone(),
-                condition: site.describe(edge.taken()).to_owned(),
+                condition: match site.kind {
+                    SiteKind::Entry if program[site.function].kind == FunctionKind::Closure => {
+                        "the function literal is called".to_owned()
+                    }
+                    _ => site.describe(edge.taken()).to_owned(),
+                },
                 reason: self.reason(edge),
             }
         };

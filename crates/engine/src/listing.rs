@@ -109,7 +109,7 @@ impl Hunt<'_> {
                         .iter()
                         .any(|effects| matches!(effects.results.last(), Some(Value::Error { .. })));
                     if witnesses[index].is_none() {
-                        let is_same = |other: &Observation| {
+                        let is_same = |_: &Case, other: &Observation| {
                             other.end == run.end && self.own_edges(other, usize::MAX) == edges
                         };
                         let lead = Lead { case: case.clone(), source: api::Source::Search, record: None };

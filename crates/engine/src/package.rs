@@ -9,6 +9,7 @@ use ir::{Edge, FunctionId, PackageId};
 use crate::explore::{Explorer, Goal, Mishap};
 use crate::proofs::Proofs;
 use crate::select::Selection;
+use crate::target::Aim;
 use crate::workshop::{Analysis, Workshop};
 
 /// Proofs wait for this many rounds, which leave few edges to try.
@@ -24,7 +25,8 @@ pub struct Job<'a> {
     pub analysis: &'a Analysis,
     pub package: PackageId,
     pub goals: Vec<Goal>,
-    pub hurried: bool,
+    /// With none, every goal is worth its most natural case.
+    pub aims: &'a [Aim],
     /// The edges that existing tests take.
     pub covered: &'a BTreeSet<Edge>,
     pub captures: &'a [traffic::Capture],
@@ -56,7 +58,8 @@ impl Job<'_> {
             .iter()
             .flat_map(|capture| traffic::seeds(capture, program, harness.catalog()))
             .collect();
-        let mut explorer = Explorer::new(&workshop, self.goals.clone(), self.hurried, recorded);
+        let mut explorer = Explorer::new(&workshop, self.goals.clone(), !self.aims.is_empty(), recorded);
+        explorer.statements = self.aims.iter().flat_map(Aim::statement_by_edge).collect();
         let (mut outcome, mut selection) = (Outcome::default(), Selection::default());
         for _ in 0..=MOST_RETRIES {
             self.progress.stage(&format!("exploring {name}"));
@@ -101,7 +104,7 @@ impl Job<'_> {
         for round in 1.. {
             explorer.dead.clone_from(&proofs.edges);
             let goes_on = explorer.round(deadline)?;
-            if !self.hurried && (round == ROUNDS_BEFORE_PROOFS || !goes_on) {
+            if self.aims.is_empty() && (round == ROUNDS_BEFORE_PROOFS || !goes_on) {
                 let functions =
                     program.function_ids().filter(|id| program.package_of(*id) == self.package).collect();
                 let is_open = |edge| {

@@ -1,7 +1,7 @@
 //! Why an edge is still open.
 
 use api::Reason;
-use ir::{Edge, Kind, SiteKind};
+use ir::{Edge, FunctionKind, Kind, SiteKind};
 
 use crate::explore::Explorer;
 use crate::reach::guards_of_site;
@@ -18,6 +18,21 @@ pub fn reason(explorer: &Explorer, edge: Edge) -> Reason {
 fn inherited(explorer: &Explorer, edge: Edge, depth: u32) -> Option<Reason> {
     let (program, catalog) = (explorer.workshop.scope.program, explorer.workshop.scope.catalog);
     let (site, function) = (&program[edge.site()], program.outermost(program[edge.site()].function));
+    let mut entry = explorer
+        .workshop
+        .analysis
+        .calls
+        .edges_of(site.function)
+        .iter()
+        .filter(|edge| program[edge.site()].kind == SiteKind::Entry);
+    let is_literal = program[site.function].kind == FunctionKind::Closure;
+    let is_uncalled = |entry: &Edge| {
+        explorer.archive.of(*entry).is_empty()
+            && explorer.obstacles.get(entry).is_none_or(|reason| matches!(reason, Reason::Crashes(_)))
+    };
+    if is_literal && entry.any(is_uncalled) && !explorer.out_of_time {
+        return Some(Reason::NoSeam("a function literal that no test calls".to_owned()));
+    }
     if let Some(obstacle) = explorer.obstacles.get(&edge) {
         return Some(match obstacle {
             Reason::Crashes(_) => unbuildable(explorer, edge).unwrap_or_else(|| obstacle.clone()),

@@ -40,6 +40,10 @@ pub fn statements(
 }
 
 impl Aim {
+    pub fn statement_by_edge(&self) -> impl Iterator<Item = (Edge, (FunctionId, Span))> {
+        self.edges.iter().filter_map(|edge| Some((*edge, (self.function, self.statement?))))
+    }
+
     pub fn new(program: &Program, target: &Target) -> Result<Self> {
         let Target { path, line, branch } = target;
         let file = program.files.iter().position(|file| file.path == *path).map(|index| FileId(index as u32));

@@ -213,6 +213,8 @@ impl Op {
     /// The reason of an [`Op::Opaque`] for a condition or a text that the platform fixes. Its one operand is the value
     /// that it has here, and it changes nothing. A proof must not use that value.
     pub const PLATFORM: &str = "platform constant";
+    /// The reason of one that lets memory be seen under another type. Nothing is proved of a function that has one.
+    pub const RAW_MEMORY: &str = "unsafe pointer";
 
     /// Every operand that the operation reads.
     pub fn operands(&self) -> Vec<&Operand> {

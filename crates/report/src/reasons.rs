@@ -41,9 +41,11 @@ pub fn explain(reason: &Reason) -> Explanation<'_> {
             None,
             "Let the caller supply the clock, random source or shared state that it depends on.",
         ),
-        Reason::Rejected(why) => {
-            ("its test was rejected", Some(why), "The test did not pass the stock tools; test this by hand.")
-        }
+        Reason::Rejected(why) => (
+            "its test was rejected",
+            Some(why),
+            "No test both passed the stock tools and checked anything; test this by hand.",
+        ),
         Reason::PackageFailed(why) => (
             "its package did not run",
             Some(why),

@@ -20,7 +20,9 @@ type run struct {
 	function  reflect.Value
 	globals   []replacedGlobal
 	abandoned uint32
-	done      chan struct{}
+	// leftRunning is set if goroutines that the case started have outlived it.
+	leftRunning bool
+	done        chan struct{}
 
 	outcome
 	called        bool
@@ -123,7 +125,15 @@ func (r *run) writeEffects(w *writer) {
 	r.writeValues(w, r.results)
 	w.number(len(r.before))
 	w.raw(bytes.Join(r.before, nil))
-	r.writeValues(w, r.arguments)
+	if r.leftRunning {
+		// A test that read what the goroutines may still be using would race with them.
+		w.number(len(r.arguments))
+		for range r.arguments {
+			w.number(tagUnknown)
+		}
+	} else {
+		r.writeValues(w, r.arguments)
+	}
 
 	w.number(len(calls))
 	limit := len(w.data) + mostCallBytes

@@ -175,6 +175,7 @@ func (s *server) execute(r *run) outcome {
 		settling = 0
 	}
 	settled := settle(goroutines, settling)
+	r.leftRunning = !settled
 
 	result := outcome{end: endHung}
 	if ended && !probe.Exhausted() {

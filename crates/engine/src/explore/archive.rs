@@ -10,6 +10,13 @@ use ir::Edge;
 const MOST_FOR_AN_EDGE: usize = 5;
 const MOST_OF_ONE_CALLABLE: usize = 2;
 
+/// What a case costs for descending from no record.
+pub const INVENTED: u32 = 1000;
+
+pub fn is_cluttered(cost: u32) -> bool {
+    cost > INVENTED + crate::inputs::CLUTTERED
+}
+
 /// How natural a way a case is to test an edge. Lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {

@@ -1,6 +1,6 @@
 //! Plausible inputs on which the code goes wrong.
 
-use api::{Case, End, Finding, FindingKind, Observation, Project};
+use api::{Case, Depth, End, Finding, FindingKind, Observation, Project, Surroundings};
 use ir::Edge;
 
 use crate::inputs;
@@ -53,6 +53,17 @@ impl Mishap {
     pub fn findings(known: &[Mishap], workshop: &Workshop, project: &dyn Project) -> Vec<Finding> {
         let mut by_cost: Vec<&Mishap> = known.iter().collect();
         by_cost.sort_by_key(|mishap| mishap.cost);
+        // A warm runner may have been left in a state that no first call would meet.
+        let panics: Vec<Case> = by_cost
+            .iter()
+            .filter(|mishap| mishap.kind == FindingKind::Panic)
+            .map(|mishap| mishap.case.clone())
+            .collect();
+        let run_afresh = || workshop.fresh_bench(Surroundings::Here)?.run(&panics, Depth::Trace);
+        let mut runs = (!panics.is_empty()).then(run_afresh).and_then(Result::ok).into_iter().flatten();
+        by_cost.retain(|mishap| {
+            mishap.kind != FindingKind::Panic || runs.next().is_some_and(|run| !run.end.is_testable())
+        });
         let found = workshop.analysis.each(by_cost, |mishap| Ok(mishap.finding(workshop, project)));
         let mut findings: Vec<Finding> = found.into_iter().flatten().flatten().collect();
         findings.sort_by(|a, b| (&a.path, a.line, a.kind).cmp(&(&b.path, b.line, b.kind)));

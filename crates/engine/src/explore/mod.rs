@@ -13,10 +13,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use api::{Case, Reason, Result};
-pub use archive::{Archive, Candidate, Lead, Route, Standing, standings};
+use api::{Case, Observation, Reason, Result};
+pub use archive::{Archive, Candidate, Lead, Route, Standing};
 use blame::Blame;
-use ir::{Edge, FunctionId};
+use ir::{Edge, FunctionId, Span};
 pub use mishap::Mishap;
 use subject::Subject;
 use turn::Gains;
@@ -40,6 +40,8 @@ pub struct Explorer<'a> {
     pub goals: Vec<Goal>,
     /// Whether to stop the moment that every goal is met, without looking for the most natural cases.
     pub hurried: bool,
+    /// The statements that are aimed at, each with an edge that leads to it.
+    pub statements: Vec<(Edge, (FunctionId, Span))>,
     pub dead: BTreeSet<Edge>,
     /// Edges that only unstable cases take.
     pub abandoned: BTreeSet<Edge>,
@@ -75,6 +77,7 @@ impl<'a> Explorer<'a> {
             workshop,
             goals,
             hurried,
+            statements: Vec::new(),
             dead: BTreeSet::new(),
             abandoned: BTreeSet::new(),
             blame: Blame::default(),
@@ -191,12 +194,31 @@ impl<'a> Explorer<'a> {
         subject.reach.iter().copied().filter(move |edge| {
             !self.dead.contains(edge)
                 && !self.abandoned.contains(edge)
-                && self.archive.best(*edge).is_none_or(|(standing, _)| match is_public {
-                    true if self.is_own(subject, *edge) => standing.route > Route::Own,
+                && self.archive.best(*edge).is_none_or(|(standing, cost)| match is_public {
+                    true if self.is_own(subject, *edge) => {
+                        standing.route > Route::Own || archive::is_cluttered(cost)
+                    }
                     true => standing.route > Route::ThroughPublic && !self.hurried,
                     false => standing.route == Route::Setup,
                 })
         })
+    }
+
+    /// The edges that a run counts for. One that leads to a target does not, if a panic came in between.
+    pub fn standings(&self, case: &Case, run: &Observation) -> BTreeMap<Edge, Standing> {
+        let mut edges = archive::standings(self.workshop.scope, case, run);
+        if self.statements.iter().any(|(edge, _)| edges.contains_key(edge)) {
+            let execution = symbolic::follow(self.workshop.scope, &self.workshop.analysis.links, case, run);
+            let was_cut_short = execution.has_panicked || run.end != api::End::Returned;
+            for (edge, _) in self
+                .statements
+                .iter()
+                .filter(|(_, statement)| was_cut_short && !execution.statements.contains(statement))
+            {
+                edges.remove(edge);
+            }
+        }
+        edges
     }
 
     /// Whether a hurried run may stop, with these cases as well as its own.

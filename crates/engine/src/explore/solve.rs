@@ -32,7 +32,7 @@ fn choice(decision: &Decision, reversed: bool) -> Choice {
 fn reason(program: &Program, cause: Cause) -> Reason {
     match cause {
         Cause::Call(name) | Cause::Construct(name) => Reason::UnmodelledCall(name.to_owned()),
-        Cause::Varies(name) => Reason::NoSeam(name.to_owned()),
+        Cause::Varies(name) | Cause::Ambient(name) => Reason::NoSeam(name.to_owned()),
         Cause::Global(global) => {
             Reason::NoSeam(format!("{}.{}", program[global].package, program[global].name))
         }

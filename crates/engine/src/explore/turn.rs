@@ -10,7 +10,7 @@ use ir::{Edge, GlobalId, TypeId};
 use rand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use super::archive::{Archive, Candidate, Lead, Route, standing, standings};
+use super::archive::{Archive, Candidate, INVENTED, Lead, Route, is_cluttered, standing};
 use super::blame::{Blame, helpers};
 use super::distance::distance;
 use super::subject::{Memory, Parent, Subject};
@@ -126,7 +126,9 @@ impl Turn<'_, '_> {
         let mut ordinary: Vec<Case> = (0..ORDINARY_SEEDS).map(|_| self.factory.case(self.callable)).collect();
         ordinary.dedup();
         let is_quick = !self.bench.run_one(&ordinary[0], Depth::Trace)?.end.is_hazard();
-        if is_quick && let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_| true)? {
+        if is_quick
+            && let Some(isolated) = isolate(self.bench, &mut self.factory, &ordinary[0], &|_, _| true)?
+        {
             self.isolation.clone_from(&isolated.globals);
         }
         let replay =
@@ -211,9 +213,11 @@ impl Turn<'_, '_> {
         // A recorded case beats one that was changed, and that beats any invented one.
         let cost = (run.work / 2000) as u32
             + match (lead.source, &lead.record) {
-                (Source::Traffic, _) => inputs::cost(scope, &lead.case).min(499),
-                (_, Some(record)) => 500 + inputs::departure(record, &lead.case).min(499),
-                (_, None) => 1000 + inputs::cost(scope, &lead.case),
+                (Source::Traffic, _) => inputs::cost(scope, &lead.case).min(INVENTED / 2 - 1),
+                (_, Some(record)) => {
+                    INVENTED / 2 + inputs::departure(record, &lead.case).min(INVENTED / 2 - 1)
+                }
+                (_, None) => INVENTED + inputs::cost(scope, &lead.case),
             };
         let is_better = |edge: &Edge| {
             let rank = Some((standing(scope, &lead.case, &run.end, *edge, true), cost));
@@ -231,12 +235,21 @@ impl Turn<'_, '_> {
             return;
         }
         let candidate =
-            Arc::new(Candidate { lead: lead.clone(), edges: standings(scope, &lead.case, run), cost });
-        self.gains.archive.offer(&candidate);
-        for (edge, _) in candidate.edges.iter().filter(|(_, standing)| standing.route != Route::Setup) {
-            self.gains.gained |= self.open.remove(edge);
-            self.memory.nearest.remove(edge);
+            Arc::new(Candidate { lead: lead.clone(), edges: self.explorer.standings(&lead.case, run), cost });
+        for (edge, standing) in candidate.edges.iter().filter(|(_, standing)| standing.route != Route::Setup)
+        {
+            let known = [self.explorer.archive.best(*edge), self.gains.archive.best(*edge)]
+                .into_iter()
+                .flatten()
+                .min();
+            self.gains.gained |=
+                self.open.contains(edge) && known.is_none_or(|(known, _)| standing.route < known.route);
+            if !is_cluttered(cost) || !self.owned.contains(edge) || self.explorer.hurried {
+                self.open.remove(edge);
+                self.memory.nearest.remove(edge);
+            }
         }
+        self.gains.archive.offer(&candidate);
     }
 
     fn note_failure(&mut self, lead: &Lead, run: &Observation, is_new: bool) {

@@ -8,10 +8,15 @@ use super::Makers;
 /// Larger numbers are more likely a search's doing than a caller's.
 const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 
+/// A case that costs more sets private state by hand, or is long.
+pub const CLUTTERED: u32 = 40;
+
 /// Lower is better: short, printable, and built through the public interface.
 pub fn cost(scope: Scope, case: &Case) -> u32 {
-    let globals =
-        case.globals.iter().map(|(global, value)| 25 + value_cost(scope, value, scope.program[*global].ty));
+    let globals = case
+        .globals
+        .iter()
+        .map(|(global, value)| CLUTTERED - 5 + value_cost(scope, value, scope.program[*global].ty));
     let callable = &scope.catalog[case.callable];
     let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
         let is_missing = *value == Value::Zero && is_needed(scope.program.types.kind(param.ty));
@@ -84,7 +89,9 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
     };
     let own = match value {
         Value::Zero => return if *scope.program.types.kind(ty) == Kind::Time { 4 } else { 1 },
-        Value::Int(number) => 1 + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3),
+        Value::Int(number) => {
+            1 + u32::from(*number < 0) + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3)
+        }
         Value::Float(number) => {
             1 + (number.get().to_bits().trailing_zeros() < 30) as u32
                 + 3 * u32::from(number.get().abs() > 1e9)

@@ -11,7 +11,7 @@ mod scalars;
 mod values;
 mod words;
 
-pub use appraise::{cost, departure, is_plausible, is_tame};
+pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
 pub use makers::Makers;
 pub use pool::Pool;
 pub use values::Factory;

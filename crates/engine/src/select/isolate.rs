@@ -12,14 +12,14 @@ pub fn isolate(
     bench: &mut Bench,
     factory: &mut Factory,
     case: &Case,
-    is_wanted: &dyn Fn(&Observation) -> bool,
+    is_wanted: &dyn Fn(&Case, &Observation) -> bool,
 ) -> Result<Option<Case>> {
     let (scope, mut case) = (factory.scope, case.clone());
     let mut replaced = Vec::new();
     for _ in 0..MOST_TRIES {
         let run = bench.run_one(&case, Depth::Full)?;
         let dirtied = run.effects.as_ref().map_or(&[][..], |effects| &effects.dirtied);
-        if dirtied.is_empty() && is_wanted(&run) {
+        if dirtied.is_empty() && is_wanted(&case, &run) {
             return Ok(Some(case));
         }
         let is_passed_in = |value: &Value| matches!(value, Value::Global(global) if dirtied.contains(global));

@@ -4,7 +4,7 @@ use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Va
 use ir::Kind;
 
 use crate::explore::Lead;
-use crate::inputs::{Factory, cost};
+use crate::inputs::{CLUTTERED, Factory, cost};
 use crate::workshop::Bench;
 
 /// The allowance for one case, in probes, counting this many for each run.
@@ -16,7 +16,7 @@ const MODEL_BONUS: u32 = 12;
 struct Minimiser<'m, 'b, 'f> {
     bench: &'m mut Bench<'b>,
     factory: &'m mut Factory<'f>,
-    is_wanted: &'m dyn Fn(&Observation) -> bool,
+    is_wanted: &'m dyn Fn(&Case, &Observation) -> bool,
     /// What the case descends from. A recorded value may be dropped, but never replaced.
     record: Option<&'m Case>,
     case: Case,
@@ -37,7 +37,7 @@ pub fn minimise(
     factory: &mut Factory,
     lead: &Lead,
     model: &Case,
-    is_wanted: &dyn Fn(&Observation) -> bool,
+    is_wanted: &dyn Fn(&Case, &Observation) -> bool,
 ) -> Result<Case> {
     let run = bench.run_one(&lead.case, Depth::Full)?;
     let mut minimiser = Minimiser {
@@ -112,14 +112,14 @@ impl Minimiser<'_, '_, '_> {
         // A traced run is cut off much sooner, should the change make the code crawl.
         let traced = self.bench.run_one(&case, Depth::Trace)?;
         self.work += RUN_COST + traced.work + if traced.end.is_hazard() { MOST_WORK / 3 } else { 0 };
-        if !(self.is_wanted)(&traced) {
+        if !(self.is_wanted)(&case, &traced) {
             return Ok(false);
         }
         let run = self.bench.run_one(&case, Depth::Full)?;
         let (Some(old), Some(new)) = (&self.run.effects, &run.effects) else { return Ok(false) };
         // A case that succeeded should not turn into one that fails.
         let fails = |effects: &Effects| matches!(effects.results.last(), Some(Value::Error { .. }));
-        let is_kept = (self.is_wanted)(&run)
+        let is_kept = (self.is_wanted)(&case, &run)
             && new.dirtied.len() <= old.dirtied.len()
             && (run.end == api::End::Returned || self.run.end != api::End::Returned)
             && (fails(old) || !fails(new))
@@ -180,11 +180,15 @@ impl Minimiser<'_, '_, '_> {
             return Ok(false);
         }
         let mut options = Vec::new();
-        if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
-            options.push((Value::Zero, Keep::Outcome));
-        }
         let is_recorded = self.record.is_some_and(|record| *record.at(&slot.place) == value);
         let keep = |keep| if is_recorded { Keep::Outcome } else { keep };
+        if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
+            // A value that a reader would take in at a glance may stay for being realistic.
+            let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED;
+            options.push((Value::Zero, keep(if is_cluttered { Keep::Edges } else { Keep::Outcome })));
+        } else if value == Value::List(Vec::new()) && !self.factory.scope.program.types.nominal {
+            options.push((Value::Zero, keep(Keep::Edges)));
+        }
         options.extend(self.smaller(&value, slot).into_iter().map(|(value, wanted)| (value, keep(wanted))));
         if self.record.is_none() || !is_recorded && value.parts().is_empty() {
             options.extend(self.plainer(&value, slot).into_iter().map(|value| (value, Keep::Edges)));

@@ -13,7 +13,7 @@ pub use isolate::isolate;
 pub use minimise::minimise;
 use stabilise::Agreement;
 
-use crate::explore::{Candidate, Explorer, Lead, Standing, standings};
+use crate::explore::{Candidate, Explorer, Lead, Standing};
 
 /// How often edges whose best case fell through get to try their next.
 const MOST_PASSES: usize = 6;
@@ -26,6 +26,9 @@ pub struct Chosen {
     pub edges: BTreeMap<Edge, Standing>,
     origin: Arc<Candidate>,
 }
+
+/// What became of a case, or why it cannot be a test.
+type Verdict<T> = std::result::Result<T, Reason>;
 
 struct Pick {
     candidate: Arc<Candidate>,
@@ -49,6 +52,8 @@ impl Selection {
                 break;
             }
             for (pick, confirmed) in picks.iter().zip(confirm(explorer, &picks)?) {
+                let reason = confirmed.as_ref().err().cloned().unwrap_or(Reason::Nondeterministic);
+                let confirmed = confirmed.ok();
                 let stable = confirmed.as_ref().map(|chosen| &chosen.edges);
                 let missed = |edge: &&Edge| stable.is_none_or(|stable| !stable.contains_key(edge));
                 let lost: Vec<Edge> = pick.purpose.iter().filter(missed).copied().collect();
@@ -60,7 +65,7 @@ impl Selection {
                         .filter(|edge| stable.is_none() || lost.contains(edge))
                         .copied(),
                 );
-                explorer.obstacles.extend(lost.iter().map(|edge| (*edge, Reason::Nondeterministic)));
+                explorer.obstacles.extend(lost.iter().map(|edge| (*edge, reason.clone())));
                 if !lost.is_empty() {
                     explorer.banned.insert(pick.candidate.lead.case.clone());
                 }
@@ -193,15 +198,18 @@ impl Selection {
 }
 
 /// Minimises each pick, and repeats it warm, then in a fresh process, then backwards and elsewhere.
-fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
+fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Verdict<Chosen>>> {
     let workshop = explorer.workshop;
     let refined = workshop.analysis.each(picks.iter().collect(), |pick| refine(explorer, pick));
-    let mut refined: Vec<Option<(Case, Agreement)>> =
-        refined.into_iter().map(|refined| refined.ok().flatten()).collect();
+    let mut refined: Vec<Verdict<(Case, Agreement)>> = refined
+        .into_iter()
+        .map(|refined| refined.unwrap_or_else(|error| Err(Reason::PackageFailed(error.to_string()))))
+        .collect();
     let forwards: Vec<Case> = refined.iter().flatten().map(|(case, _)| case.clone()).collect();
     let backwards: Vec<Case> = forwards.iter().rev().cloned().collect();
     workshop.rest();
-    let passes = vec![(Surroundings::Here, forwards), (Surroundings::Elsewhere, backwards)];
+    let mut passes = vec![(Surroundings::Here, forwards), (Surroundings::Elsewhere, backwards)];
+    passes.retain(|(_, cases)| !cases.is_empty());
     let run_afresh = |(surroundings, cases): (_, Vec<Case>)| {
         let mut runs = workshop.fresh_bench(surroundings)?.run(&cases, Depth::Full)?;
         if surroundings == Surroundings::Elsewhere {
@@ -212,50 +220,46 @@ fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Option<Chosen>>> {
     for runs in workshop.analysis.each(passes, run_afresh) {
         refined.iter_mut().flatten().zip(runs?).for_each(|((_, agreement), run)| agreement.add(&run));
     }
-    let chosen = |(pick, refined): (&Pick, Option<(Case, Agreement)>)| {
-        let (case, Agreement { expected, edges: stable, .. }) =
-            refined.filter(|(_, agreement)| agreement.holds)?;
-        let mut edges = standings(workshop.scope, &case, &expected);
+    let chosen = |(pick, refined): (&Pick, Verdict<(Case, Agreement)>)| {
+        let (case, Agreement { expected, edges: stable, holds }) = refined?;
+        let mut edges = explorer.standings(&case, &expected);
         edges.retain(|edge, _| stable.contains(edge));
         let test = Test { case, expected, purpose: Vec::new(), source: pick.candidate.lead.source };
-        Some(Chosen { test, edges, origin: pick.candidate.clone() })
+        holds.then(|| Chosen { test, edges, origin: pick.candidate.clone() }).ok_or(Reason::Nondeterministic)
     };
     Ok(picks.iter().zip(refined).map(chosen).collect())
 }
 
-fn refine(explorer: &Explorer, pick: &Pick) -> Result<Option<(Case, Agreement)>> {
+fn refine(explorer: &Explorer, pick: &Pick) -> Result<Verdict<(Case, Agreement)>> {
     let (workshop, lead) = (explorer.workshop, &pick.candidate.lead);
-    let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(None) };
+    let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(Err(Reason::Nondeterministic)) };
     let model = factory.case(lead.case.callable);
     workshop.with_bench(|bench| {
-        let wanted = |purpose: BTreeSet<Edge>| {
-            move |run: &Observation| {
-                let edges = standings(workshop.scope, &lead.case, run);
-                run.end.is_testable()
-                    && purpose
-                        .iter()
-                        .all(|edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]))
-            }
-        };
         // An edge that hangs on chance should not cost the case its others.
         let mut purpose = pick.purpose.clone();
         for run in bench.run(&vec![lead.case.clone(); 2], Depth::Trace)? {
             let edges: BTreeSet<Edge> = run.edges().collect();
             purpose.retain(|edge| edges.contains(edge));
         }
-        if purpose.is_empty() {
-            return Ok(None);
-        }
-        let is_wanted = wanted(purpose);
-        let Some(case) = isolate(bench, &mut factory, &lead.case, &is_wanted)? else { return Ok(None) };
+        let is_wanted = |case: &Case, run: &Observation| {
+            let edges = explorer.standings(case, run);
+            let is_kept = |edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]);
+            run.end.is_testable() && purpose.iter().all(is_kept)
+        };
+        let isolated =
+            if purpose.is_empty() { None } else { isolate(bench, &mut factory, &lead.case, &is_wanted)? };
+        let Some(case) = isolated else { return Ok(Err(Reason::Nondeterministic)) };
         let case = minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
         let mut agreement = Agreement::new(bench.run_one(&case, Depth::Full)?);
+        if let Err(call) = agreement.doubt(workshop, &case) {
+            return Ok(Err(Reason::NoSeam(call)));
+        }
         let repeats = stabilise::repeats(workshop.scope.program, &agreement.expected);
         for batch in vec![case.clone(); repeats].chunks(8) {
-            if agreement.holds && pick.purpose.iter().any(|edge| agreement.edges.contains(edge)) {
+            if agreement.holds && purpose.iter().any(|edge| agreement.edges.contains(edge)) {
                 bench.run(batch, Depth::Full)?.iter().for_each(|run| agreement.add(run));
             }
         }
-        Ok(Some((case, agreement)))
+        Ok(Ok((case, agreement)))
     })
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use api::{Effects, Observation, Value};
+use api::{Case, Effects, Observation, Value};
 use ir::{Callee, Edge, Effect, Function, Op, Program};
+use symbolic::Cause;
+
+use crate::workshop::Workshop;
 
 /// Code that can vary is repeated often enough to show an order that a map takes one time in eight.
 const REPEATS: usize = 3;
@@ -44,6 +47,21 @@ impl Agreement {
         let holds = first.end.is_testable()
             && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
         Self { edges: first.edges().collect(), expected: first, holds }
+    }
+
+    /// Repeats cannot show a rare draw, another weekday or another machine, so this traces such values. A
+    /// result that has one is not asserted. A branch on one rules the case out, and its source is given.
+    pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
+        let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
+        if let Some((_, Cause::Varies(call))) =
+            execution.blocked.iter().find(|(_, cause)| matches!(cause, Cause::Varies(_)))
+        {
+            return Err((*call).to_owned());
+        }
+        let varies: Vec<bool> = execution.variations.iter().map(Option::is_some).collect();
+        let results = self.expected.effects.iter_mut().flat_map(|effects| &mut effects.results);
+        results.zip(varies).filter(|(_, varies)| *varies).for_each(|(result, _)| *result = Value::Unknown);
+        Ok(())
     }
 
     pub fn add(&mut self, run: &Observation) {

@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
             ("recover", []) if self.frame.iteration.is_some() => return Err("recover in an iterator loop"),
             ("recover", []) => self.emit(Op::Recover, ty),
             ("complex" | "real" | "imag", _) => return Err("complex number"),
-            _ => return Err("unsafe pointer"),
+            _ => return Err(ir::Op::RAW_MEMORY),
         })
     }
 

@@ -45,7 +45,7 @@ impl Lowerer<'_> {
             (Kind::Opaque, _) | (_, Kind::Opaque) if [from, to].iter().any(|ty| self.is_complex(*ty)) => {
                 "complex number"
             }
-            (Kind::Opaque, _) | (_, Kind::Opaque) => "unsafe pointer",
+            (Kind::Opaque, _) | (_, Kind::Opaque) => ir::Op::RAW_MEMORY,
             (Kind::Slice(_), Kind::Array(..) | Kind::Pointer(_)) => "slice as an array",
             (Kind::Parameter { .. }, Kind::Array(..) | Kind::Pointer(_))
             | (Kind::Slice(_), Kind::Parameter { .. })

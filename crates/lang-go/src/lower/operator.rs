@@ -41,7 +41,7 @@ impl<'a> Lowerer<'a> {
     pub fn is_nil(&mut self, value: Operand) -> Operand {
         let value = self.as_core(value);
         match self.kind_of(&value) {
-            Kind::Opaque => self.opaque("unsafe pointer", vec![value], self.basic.bool),
+            Kind::Opaque => self.opaque(ir::Op::RAW_MEMORY, vec![value], self.basic.bool),
             Kind::Parameter { .. } => {
                 self.opaque("operation on a type parameter", vec![value], self.basic.bool)
             }
@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
     fn inexact_part(&self, ty: TypeId) -> Option<&'static str> {
         match self.kind(ty) {
             Kind::Opaque if self.is_complex(ty) => Some("complex number"),
-            Kind::Opaque if self.program.types[ty].key == "unsafe.Pointer" => Some("unsafe pointer"),
+            Kind::Opaque if self.program.types[ty].key == "unsafe.Pointer" => Some(ir::Op::RAW_MEMORY),
             Kind::Opaque | Kind::Time => Some("comparison of library values"),
             Kind::Array(element, _) => self.inexact_part(*element),
             Kind::Struct(fields) => fields.iter().find_map(|field| match field.name.as_str() {

@@ -58,7 +58,10 @@ impl<'a> Machine<'a> {
         match (call.callee, &call.subject) {
             (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
-            (Callee::External(name, Effect::Varies), _) => Ok(Err(Cause::Varies(name))),
+            (Callee::External(name, Effect::Varies), _) => {
+                let is_setting = ["env", "property"].iter().any(|word| name.to_lowercase().contains(word));
+                Ok(Err(if is_setting { Cause::Ambient(name) } else { Cause::Varies(name) }))
+            }
             (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
             (Callee::Method(_, name), Some((receiver, ty))) => {
                 self.dispatch(receiver.clone(), *ty, name, call.args)
@@ -76,7 +79,14 @@ impl<'a> Machine<'a> {
     }
 
     fn modelled(&mut self, intrinsic: Intrinsic, name: &'a str, call: &Bound<'a>) -> Known<'a, Vec<Val<'a>>> {
-        self.intrinsic(intrinsic, call).map_err(|cause| if cause == LOST { Cause::Call(name) } else { cause })
+        self.intrinsic(intrinsic, call).map_err(|cause| match (cause, intrinsic) {
+            (LOST, _) => Cause::Call(name),
+            (
+                Cause::Varies(clock),
+                Intrinsic::TimeCompare | Intrinsic::TimeSub | Intrinsic::TimeIsZero | Intrinsic::TimeUnix,
+            ) => Cause::Ambient(clock),
+            _ => cause,
+        })
     }
 
     /// Makes a call that a case names.
@@ -139,10 +149,11 @@ impl<'a> Machine<'a> {
 
     fn external(&mut self, cause: Cause<'a>, effect: Effect, args: &[Val<'a>]) -> Known<'a, Vec<Val<'a>>> {
         self.out.exposed.extend(args.iter().filter_map(|arg| arg.term().ok()));
+        let variation = args.iter().find_map(|arg| self.variation(arg));
         if effect == Effect::Any {
             args.iter().for_each(|arg| self.forget(arg, cause));
         }
-        Err(cause)
+        Err(variation.map_or(cause, Cause::Varies))
     }
 
     fn dispatch(&mut self, receiver: Val<'a>, ty: TypeId, name: &'a str, args: Vec<Val<'a>>) -> Outcome<'a> {

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use api::{Operands, Step};
 use ir::{
-    Block, BlockId, Edge, Function, FunctionId, Instruction, Op, Operand, SiteId, SiteKind, Terminator,
+    Block, BlockId, Edge, Function, FunctionId, Instruction, Kind, Op, Operand, Role, SiteId, SiteKind,
+    Terminator,
 };
 
 use super::calls::Bound;
@@ -56,6 +57,7 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         let mut outcome = self.run_blocks(&mut frame, BlockId(0));
         if matches!(outcome, Err(Halt::Panic)) {
+            self.out.has_panicked = true;
             outcome = self.unwind(&mut frame);
         }
         self.depth -= 1;
@@ -79,7 +81,11 @@ impl<'a> Machine<'a> {
     fn run_blocks(&mut self, frame: &mut Frame<'a>, mut next: BlockId) -> Flow<'a, Vec<Val<'a>>> {
         loop {
             next = match (self.run_block(frame, next), frame.function[next].handler) {
-                (Ok(ControlFlow::Continue(next)), _) | (Err(Halt::Panic), Some(next)) => next,
+                (Ok(ControlFlow::Continue(next)), _) => next,
+                (Err(Halt::Panic), Some(handler)) => {
+                    self.out.has_panicked = true;
+                    handler
+                }
                 (Ok(ControlFlow::Break(results)), _) => return Ok(results),
                 (Err(halt), _) => return Err(halt),
             };
@@ -168,7 +174,12 @@ impl<'a> Machine<'a> {
     /// The inner error says that the instruction's outcome is unknown.
     fn step(&mut self, frame: &mut Frame<'a>, instruction: &'a Instruction) -> Flow<'a, Known<'a, ()>> {
         let results = match &instruction.op {
-            Op::Statement => return Ok(Ok(())),
+            Op::Statement => {
+                if self.guide.is_some() {
+                    self.out.statements.insert((frame.id, instruction.span));
+                }
+                return Ok(Ok(()));
+            }
             Op::Mark(site) => {
                 if self.meet(*site)?.is_none() && !self.muted {
                     self.predicted.push(Edge::new(*site, true));
@@ -208,6 +219,16 @@ impl<'a> Machine<'a> {
             Err(cause) => (Vec::new().into_iter(), cause),
         };
         for target in &instruction.targets {
+            let ty = &self.program().types[frame.function[*target].ty];
+            let is_data = sort_of(&ty.kind).is_some()
+                || matches!(ty.kind, Kind::Slice(_))
+                || matches!(ty.role, Some(Role::Immutable | Role::Approximate));
+            let cause = match cause {
+                Cause::Varies(call) if !is_data && matches!(instruction.op, Op::Call(_)) => {
+                    Cause::Ambient(call)
+                }
+                cause => cause,
+            };
             frame.locals[target.index()] = values.next().unwrap_or(Val::Unknown(cause));
         }
         Ok(outcome)

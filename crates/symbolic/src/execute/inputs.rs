@@ -117,7 +117,7 @@ impl<'a> Machine<'a> {
             }
             Value::Prepared(inner, calls) => return self.prepare(inner, calls, ty, name, place),
             Value::Global(global) => self.global_as(*global, ty),
-            Value::TempFile { .. } => Val::Unknown(Cause::Varies("a temporary file")),
+            Value::TempFile { .. } => Val::Unknown(Cause::Ambient("a temporary file")),
             _ => {
                 let place = place.clone().filter(|_| self.out.scope.is_writable(ty));
                 self.literal(value, ty, name, place)?

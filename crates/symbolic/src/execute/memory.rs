@@ -122,6 +122,15 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// The call that makes a value, or what it points straight at, differ from run to run.
+    pub(super) fn variation(&self, value: &Val<'a>) -> Option<&'a str> {
+        let address = value.address().or(value.slice().map(|slice| &slice.base)).ok();
+        let pointee = address.and_then(|address| {
+            address.path.iter().try_fold(&self.cells[address.cell], |value, step| value.item(*step)).ok()
+        });
+        value.variation().or_else(|| pointee?.variation())
+    }
+
     pub(super) fn lose(&mut self, address: &Address, cause: Cause<'a>) {
         let _ = self.store(address, Val::Unknown(cause));
     }

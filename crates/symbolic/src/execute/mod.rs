@@ -80,6 +80,11 @@ pub struct Execution<'a> {
     pub fault: Option<Position>,
     /// The conditions that came out otherwise than in the native run.
     pub disagreements: usize,
+    /// Whether anything panicked, even if it was recovered from.
+    pub has_panicked: bool,
+    pub statements: FxHashSet<(FunctionId, Span)>,
+    /// For each result, the call that makes it differ from run to run, if one does.
+    pub variations: Vec<Option<&'a str>>,
     pub steps: u32,
     pub(crate) scope: Scope<'a>,
     pub(crate) terms: Terms,
@@ -162,6 +167,9 @@ impl<'a> Machine<'a> {
                 blocked: Vec::new(),
                 fault: None,
                 disagreements: 0,
+                has_panicked: false,
+                statements: FxHashSet::default(),
+                variations: Vec::new(),
                 steps: 0,
                 scope,
                 terms: Terms::default(),
@@ -207,7 +215,15 @@ impl<'a> Machine<'a> {
         let case = self.out.case.clone();
         let args = self.build_case(&case)?;
         self.cursor = call_start;
-        self.invoke(&self.out.scope.catalog[case.callable], args).map(drop)
+        let results = self.invoke(&self.out.scope.catalog[case.callable], args)?;
+        self.out.variations = results.iter().map(|result| self.whole_variation(result)).collect();
+        Ok(())
+    }
+
+    /// Parts of a larger value are left to repeated runs, which can tell one field from another.
+    fn whole_variation(&mut self, result: &Val<'a>) -> Option<&'a str> {
+        let value = if result.address().is_ok() { self.deref(result) } else { result.clone() };
+        if let Val::Unknown(Cause::Varies(call)) = value { Some(call) } else { None }
     }
 
     /// Records that `condition` came out as it did on the seed.

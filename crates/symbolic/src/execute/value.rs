@@ -12,8 +12,11 @@ use crate::term::Term;
 pub enum Cause<'a> {
     /// It came from a library call with no model.
     Call(&'a str),
-    /// It came from a call whose results differ from run to run.
+    /// It came from a call whose results differ from run to run or from machine to machine.
     Varies(&'a str),
+    /// It came from such a call, in a way that a run at another time and place would show if it mattered:
+    /// an error, a setting, or how an instant compares with now.
+    Ambient(&'a str),
     Global(GlobalId),
     /// The analysis does not follow this construct.
     Construct(&'static str),
@@ -109,6 +112,22 @@ impl<'a> Val<'a> {
         match self {
             Self::Unknown(cause) | Self::Reference { to: Target::Unknown(cause), .. } => *cause,
             _ => LOST,
+        }
+    }
+
+    /// The call that makes it differ from run to run, as far as that shows without reading memory.
+    pub fn variation(&self) -> Option<&'a str> {
+        match self {
+            Self::Unknown(Cause::Varies(call)) => Some(call),
+            Self::Record(items) => items.iter().find_map(Self::variation),
+            Self::Interface(interface) => {
+                if let Held::Typed(_, held) = &*interface.held {
+                    held.variation()
+                } else {
+                    None
+                }
+            }
+            _ => None,
         }
     }
 

@@ -62,6 +62,12 @@ impl<'p> Encoder<'p> {
                 self.assume(state, fits);
                 Some(narrow)
             }
+            // Adding nothing stands for a change that the solver need not know of, such as that of a zone.
+            (Intrinsic::TimeAdd, &[_, added], _)
+                if self.terms.is_const(added) && self.terms.position(added) == 0 =>
+            {
+                None
+            }
             (Intrinsic::UnitAt, ..) => Some(self.apply("unit", self.sort(to), values)),
             (Intrinsic::NewError, ..) => {
                 let error = self.any(to);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{BlockId, Function, LocalId};
+use ir::{BlockId, Function, LocalId, Op};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 
@@ -18,9 +18,12 @@ fn successors(function: &Function, block: BlockId) -> impl Iterator<Item = Block
 }
 
 impl Loops {
-    /// `None` if a loop can be entered in the middle.
+    /// `None` for a function that proofs leave alone: it uses raw memory, or enters a loop in the middle.
     pub fn new(function: &Function) -> Option<Self> {
         function.blocks.first()?;
+        if function.instructions().any(|it| matches!(it.op, Op::Opaque { reason: Op::RAW_MEMORY, .. })) {
+            return None;
+        }
         let mut graph = DiGraph::<(), ()>::new();
         function.block_ids().for_each(|_| {
             graph.add_node(());

@@ -19,7 +19,12 @@ impl Lowerer<'_> {
             ("Time.Before", _) => self.order(call, BinaryOp::Lt),
             ("Time.After", _) => self.order(call, BinaryOp::Gt),
             ("Time.Equal", _) => self.order(call, BinaryOp::Eq),
-            ("Time.UTC" | "Time.Local" | "Duration.Nanoseconds", [same]) => same.clone(),
+            ("Duration.Nanoseconds", [same]) => same.clone(),
+            // The same instant, but without its monotonic reading, so not the same value to a proof.
+            ("Time.UTC" | "Time.Local", [time]) => {
+                let nothing = Operand::Const(ir::Const::Int(0), self.basic.int);
+                self.intrinsic(Intrinsic::TimeAdd, call.key, vec![time.clone(), nothing], call.results[0])
+            }
             ("Since" | "Until", [time]) => {
                 let mut times =
                     vec![self.unknown("time.Now", Effect::Varies, self.type_of(time)), time.clone()];
