@@ -18,6 +18,9 @@ fn a_missing_toolchain_is_named() {
     let without_go = |command| Run::from(project.command(&[command]).env("PATH", "").output().unwrap());
     without_go("generate").refuses("cannot run the go command");
     without_go("doctor").refuses("not ready: go").prints("FAIL  go").prints("ok    solver");
+    fs::rename(project.root().join("go.mod"), project.root().join("pom.xml")).unwrap();
+    let without_java = project.command(&["generate"]).env("PATH", "").env_remove("JAVA_HOME").output();
+    Run::from(without_java.unwrap()).refuses("no JDK was found");
 }
 
 #[test]
