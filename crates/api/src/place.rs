@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ir::{GlobalId, Kind, Program, TypeId};
 
-use crate::{Case, Catalog, Invocation, Value};
+use crate::{CallableId, Case, Catalog, Form, Invocation, Value};
 
 /// A program as the tests of one of its packages see it.
 #[derive(Clone, Copy)]
@@ -232,6 +232,12 @@ impl<'a> Scope<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Whether a call of a [`Form::Use`] is made on what it is meant for. Any other call is.
+    pub fn is_faithful(&self, callable: CallableId, args: &[Value]) -> bool {
+        let Form::Use(maker) = self.catalog[callable].form else { return true };
+        matches!(args.first(), Some(Value::Call(call)) if call.callable == maker && self.is_faithful(maker, &call.args))
     }
 
     /// Whether the project declares the type.

@@ -215,6 +215,8 @@ impl Op {
     pub const PLATFORM: &str = "platform constant";
     /// The reason of one that lets memory be seen under another type. Nothing is proved of a function that has one.
     pub const RAW_MEMORY: &str = "unsafe pointer";
+    /// The reason of one that starts a thread.
+    pub const THREAD: &str = "go statement";
 
     /// Every operand that the operation reads.
     pub fn operands(&self) -> Vec<&Operand> {

@@ -3,6 +3,7 @@
 pub(crate) mod library;
 mod needs;
 mod scope;
+mod uses;
 
 use std::collections::BTreeMap;
 
@@ -26,6 +27,7 @@ pub fn build(sources: &Sources, package: PackageId) -> Catalog {
     };
     let mut catalog = Catalog { package, variables: builder.variables(), ..Catalog::default() };
     builder.add_focal(&mut catalog);
+    uses::add(&builder, &mut catalog);
     needs::supply(&builder, &mut catalog);
     catalog
 }

@@ -118,6 +118,26 @@ impl<'a> Syntax<'a> {
     /// `url.Parse`, `Max[int]`, `(*Cart).Add`.
     pub fn callable(&self, callable: &Callable, imports: &mut Imports) -> String {
         match callable.params.first().filter(|_| callable.is_method) {
+            Some(_) if calls_value(self.program, callable) => {
+                let names: Vec<String> =
+                    (0..callable.params.len()).map(|index| format!("p{index}")).collect();
+                let params = callable.params.iter().map(|param| param.ty).collect();
+                let signature = Signature {
+                    params,
+                    results: callable.results.clone(),
+                    variadic: callable.variadic,
+                    throws: None,
+                };
+                let (start, rest) = (
+                    if callable.results.is_empty() { "" } else { "return " },
+                    if callable.variadic { "..." } else { "" },
+                );
+                format!(
+                    "func{} {{ {start}p0({}{rest}) }}",
+                    self.signature(&signature, &names, imports),
+                    names[1..].join(", ")
+                )
+            }
             Some(receiver) => format!("{}.{}", self.conversion(receiver.ty, imports), callable.name),
             None => {
                 let name = self.qualified(&callable.package, &callable.name, imports);
@@ -307,6 +327,16 @@ fn is_standard(path: &str) -> bool {
 
 fn last_element(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether the callable calls its receiver, a function value, and not a method of it.
+pub fn calls_value(program: &Program, callable: &Callable) -> bool {
+    matches!(callable.form, api::Form::Use(_)) && program.types.signature(callable.params[0].ty).is_some()
+}
+
+/// What follows the receiver in a call of a method: `.Name`, or nothing for a function value.
+pub fn selector(program: &Program, callable: &Callable) -> String {
+    if calls_value(program, callable) { String::new() } else { format!(".{}", callable.name) }
 }
 
 #[cfg(test)]

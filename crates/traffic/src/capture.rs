@@ -85,7 +85,9 @@ impl Capture {
 /// The distinct cases that the capture holds for the catalog's package, in the order of their records.
 pub fn seeds(capture: &Capture, program: &Program, catalog: &Catalog) -> Vec<Case> {
     let mut forms: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for id in catalog.callable_ids().filter(|id| catalog[*id].focal) {
+    let is_direct =
+        |id: &api::CallableId| catalog[*id].focal && !matches!(catalog[*id].form, api::Form::Use(_));
+    for id in catalog.callable_ids().filter(is_direct) {
         if let Some(function) = catalog[id].function {
             forms.entry(&program[function].name).or_default().push(id);
         }

@@ -78,8 +78,10 @@ impl Subject {
             reach: local.flat_map(|reached| calls.edges_of(*reached)).copied().collect(),
             words: Words::new(program, &functions),
             random: workshop.analysis.random(&format!(
-                "{} {:?}",
-                program[function].key, workshop.scope.catalog[callable].type_args
+                "{} {} {:?}",
+                program[function].key,
+                workshop.scope.catalog[callable].params.len(),
+                workshop.scope.catalog[callable].type_args
             )),
             turns: 0,
             stalls: 0,

@@ -160,6 +160,10 @@ impl Turn<'_, '_> {
     }
 
     fn learn(&mut self, lead: Lead, run: &Observation) {
+        if !self.workshop.scope.is_faithful(lead.case.callable, &lead.case.args) {
+            self.spent += RUN_COST + run.work;
+            return;
+        }
         let is_hazard = run.end.is_hazard();
         self.gains.blame.note(&lead.case, is_hazard);
         self.hazards += u32::from(is_hazard);

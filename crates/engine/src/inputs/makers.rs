@@ -1,7 +1,7 @@
 //! For each type, what the catalog offers to make one or to change one.
 
 use api::{Callable, CallableId, Form, Scope, Value};
-use ir::{Const, GlobalId, Kind, Role, TypeId};
+use ir::{Const, GlobalId, Kind, Op, Role, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::words::{Words, fields_used};
@@ -72,7 +72,11 @@ impl Makers {
             std::iter::once(ty)
                 .chain(types[ty].supertypes.iter().copied().filter(move |other| same_kind(ty, *other)))
         };
-        let mut ids: Vec<CallableId> = scope.catalog.callable_ids().collect();
+        let mut ids: Vec<CallableId> = scope
+            .catalog
+            .callable_ids()
+            .filter(|id| !matches!(scope.catalog[*id].form, Form::Use(_)))
+            .collect();
         ids.sort_by_key(|id| {
             let callable = &scope.catalog[*id];
             (
@@ -104,7 +108,13 @@ impl Makers {
             };
             let is_shared = matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
             let is_declared_shared = is_shared && !is_modelled(&receiver);
-            if is_declared_shared && callable.form != Form::Observer {
+            // What a thread goes on to do would race with the call under test.
+            let mut bodies =
+                callable.function.into_iter().flat_map(|function| calls.nearest(function, MOST_CALLEES));
+            let starts_thread = bodies.any(|body| {
+                program[body].instructions().any(|it| matches!(it.op, Op::Opaque { reason: Op::THREAD, .. }))
+            });
+            if is_declared_shared && callable.form != Form::Observer && !starts_thread {
                 makers.add_mutator(receiver, id, callable.form);
                 if pointee(receiver) != receiver && !types.nominal {
                     makers.add_mutator(pointee(receiver), id, callable.form);

@@ -52,6 +52,7 @@ impl Pool {
         let (callable, types) = (&scope.catalog[case.callable], &scope.program.types);
         let failed = effects.results.last().is_some_and(|last| matches!(last, Value::Error { .. }));
         if failed
+            || matches!(callable.form, api::Form::Use(_))
             || !case.globals.is_empty() && callable.params.is_empty()
             || case.contains(|value| matches!(value, Value::SameAs(_)))
         {
@@ -76,6 +77,7 @@ impl Pool {
         let is_object = |param: &api::Param| *types.kind(param.ty) != Kind::Interface;
         if callable.is_method
             && is_object(&callable.params[0])
+            && effects.after.first() != Some(&Value::Unknown)
             && effects.before.first() != effects.after.first()
         {
             let call = Invocation { callable: case.callable, args: case.args[1..].to_vec() };

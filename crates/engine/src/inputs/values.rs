@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use api::{CallableId, Case, ContextState, Fake, Invocation, Scope, Value};
+use api::{CallableId, Case, ContextState, Fake, Form, Invocation, Scope, Value};
 use ir::{Kind, Role, TypeId};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -64,6 +64,9 @@ impl<'a> Factory<'a> {
         let params = &self.scope.catalog[callable].params;
         let mut case =
             Case::new(callable, params.iter().map(|param| self.value(param.ty, &param.name)).collect());
+        if let Form::Use(maker) = self.scope.catalog[callable].form {
+            case.args[0] = Value::Call(Invocation { callable: maker, args: self.case(maker).args });
+        }
         case.number_fakes();
         case
     }

@@ -106,7 +106,10 @@ fn without<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 impl Minimiser<'_, '_, '_> {
     fn accept(&mut self, mut case: Case, keep: Keep) -> Result<bool> {
         self.factory.mend(&mut case);
-        if case == self.case || self.work >= MOST_WORK {
+        if case == self.case
+            || !self.factory.scope.is_faithful(case.callable, &case.args)
+            || self.work >= MOST_WORK
+        {
             return Ok(false);
         }
         // A traced run is cut off much sooner, should the change make the code crawl.

@@ -26,8 +26,11 @@ pub(super) struct Declared {
 impl Header {
     pub fn of(package: &Package, callable: CallableId) -> Self {
         let callable = &package.catalog[callable];
-        let mut header =
-            callable.function.and_then(|id| Self::parse(source(package.program, id))).unwrap_or_default();
+        let mut header = callable
+            .function
+            .filter(|_| !matches!(callable.form, api::Form::Use(_)))
+            .and_then(|id| Self::parse(source(package.program, id)))
+            .unwrap_or_default();
         header.params.resize(callable.params.len(), Declared::default());
         header.results.resize(callable.results.len(), Declared::default());
         header

@@ -150,7 +150,12 @@ impl Package<'_> {
         let rest = if callable.variadic { "..." } else { "" };
         let call = match names.split_first().filter(|_| callable.is_method) {
             Some((receiver, args)) => {
-                format!("{}.{}({}{rest})", operand(receiver), callable.name, args.join(", "))
+                format!(
+                    "{}{}({}{rest})",
+                    operand(receiver),
+                    crate::syntax::selector(self.program, callable),
+                    args.join(", ")
+                )
             }
             None => format!("{}({}{rest})", self.callable(callable), names.join(", ")),
         };

@@ -82,6 +82,14 @@ pub(super) fn test_name(sources: &Sources, callable: &Callable, names: &mut Name
     });
     let subject =
         receiver.map_or_else(|| callable.name.clone(), |it| format!("{}_{}", it.name, callable.name));
+    let subject = match (callable.form, callable.function) {
+        (api::Form::Use(_), Some(maker)) => {
+            let action =
+                if crate::syntax::calls_value(&sources.program, callable) { "Call" } else { &callable.name };
+            format!("{}_{action}", sources.program[maker].name.replace('.', "_"))
+        }
+        _ => subject,
+    };
     let name = format!("Test{}", capitalised(&subject));
     let (unexported, more) = (format!("Test_{subject}"), format!("{name}_Paths"));
     match subject.starts_with(char::is_lowercase) {

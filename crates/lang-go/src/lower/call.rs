@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a> {
     pub fn go_statement(&mut self, call: &'a tree::Call<'a>) {
         let call = Op::Call(self.postponed(call));
         let operands = call.operands().into_iter().cloned().collect();
-        self.effect(Op::Opaque { reason: "go statement", operands });
+        self.effect(Op::Opaque { reason: ir::Op::THREAD, operands });
     }
 
     pub fn defer_statement(&mut self, call: &'a tree::Call<'a>) {

@@ -66,15 +66,19 @@ impl<'a> Machine<'a> {
             (Callee::Method(_, name), Some((receiver, ty))) => {
                 self.dispatch(receiver.clone(), *ty, name, call.args)
             }
-            (_, Some((Val::Reference { to: Target::Closure(closure), .. }, _))) => {
-                self.enter(closure.function, call.args, &closure.captures, closure.type_args.clone())
+            (_, Some((function, _))) => self.call_value(function, call.args),
+            (_, None) => Ok(Err(LOST)),
+        }
+    }
+
+    fn call_value(&mut self, function: &Val<'a>, args: Vec<Val<'a>>) -> Outcome<'a> {
+        match function {
+            Val::Reference { to: Target::Closure(closure), .. } => {
+                self.enter(closure.function, args, &closure.captures, closure.type_args.clone())
             }
-            (_, Some((Val::Reference { to: Target::Fake(place, ty), .. }, _))) => self.answer(place, *ty, ""),
-            (_, Some((Val::Reference { to: Target::Nothing, .. }, _))) => Err(self.fail()),
-            (_, subject) => {
-                let cause = subject.as_ref().map_or(LOST, |(subject, _)| subject.cause());
-                Ok(self.external(cause, Effect::Any, &call.args))
-            }
+            Val::Reference { to: Target::Fake(place, ty), .. } => self.answer(place, *ty, ""),
+            Val::Reference { to: Target::Nothing, .. } => Err(self.fail()),
+            _ => Ok(self.external(function.cause(), Effect::Any, &args)),
         }
     }
 
@@ -107,6 +111,12 @@ impl<'a> Machine<'a> {
         });
         let results = match (method, callable.function) {
             _ if callable.form == Form::Constructor => Ok(vec![self.construct(callable, args)?]),
+            _ if matches!(callable.form, Form::Use(_))
+                && types.signature(callable.params[0].ty).is_some() =>
+            {
+                let function = args.remove(0);
+                self.call_value(&function, args)?
+            }
             (Some(method), _) => {
                 let receiver = args.remove(0);
                 self.dispatch(receiver, callable.params[0].ty, &method.name, args)?

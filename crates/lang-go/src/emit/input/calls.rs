@@ -93,7 +93,8 @@ impl Table<'_> {
         match args.split_first().filter(|_| callable.is_method) {
             Some((receiver, args)) => {
                 let variable = receiver.strip_prefix('&').filter(|code| self.is_variable(code));
-                format!("{}.{}({})", operand(variable.unwrap_or(receiver)), callable.name, args.join(", "))
+                let selector = crate::syntax::selector(self.package.program, callable);
+                format!("{}{selector}({})", operand(variable.unwrap_or(receiver)), args.join(", "))
             }
             None => format!("{}({})", self.package.callable(callable), args.join(", ")),
         }
