@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Verdict};
 
-use self::body::{Care, Detail, Purpose, Writer};
+use self::body::{Care, Detail, Purpose, Throws, Writer};
 use self::file::{File, Method};
 use self::package::Package;
 use self::verify::{Fault, Trouble, Verifier};
@@ -162,6 +162,9 @@ fn mend(care: &mut Care, faults: &[Fault]) -> bool {
         let statement = fault.statement.as_ref();
         match (fault.trouble, statement.map(|it| &it.purpose)) {
             (Trouble::Harmful, _) => return false,
+            (Trouble::DoesNotCompile, _) if fault.reason.contains("unreported exception") => {
+                care.throws = Throws::Throwable
+            }
             (Trouble::UnusedStub, _) if has_failed => {}
             (Trouble::UnusedStub, Some(Purpose::Stub(key))) => drop(care.omitted.insert(key.clone())),
             (Trouble::DoesNotCompile, Some(Purpose::Check(_))) => {

@@ -40,6 +40,8 @@ pub(super) struct Care {
     pub is_literal: bool,
     /// Shares nothing with the other tests of its class.
     pub stands_alone: bool,
+    /// For exceptions that only the compiler knows of, such as a type variable's.
+    pub throws: Throws,
     /// Assertions that do not compile, and stubs that are never used.
     pub omitted: BTreeSet<String>,
 }
@@ -144,9 +146,7 @@ impl<'a> Writer<'a> {
             }
             _ => self.expect_return(&call, outside, before_checks),
         }
-        if self.care.is_literal {
-            self.body.throws = self.body.throws.max(Throws::Exception);
-        }
+        self.body.throws = self.body.throws.max(self.care.throws);
         Some(self.body)
     }
 

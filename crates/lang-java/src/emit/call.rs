@@ -157,7 +157,9 @@ impl Writer<'_> {
             (Some(receiver), false) => format!("{}.{}({list})", receiver.primary(), method.name),
             (None, false) => format!("{}.{}({list})", package.class(method.owner), method.name),
         };
-        let is_erased = is_erased || self.care.is_literal || args.iter().chain(&receiver).any(|it| it.is_raw);
+        let is_erased = is_erased
+            || self.care.is_literal && (method.generic || owner.type_parameters > 0)
+            || args.iter().chain(&receiver).any(|it| it.is_raw);
         let (declared, name) = match &method.result {
             _ if method.is_constructor() => (Some(owner.source_name()), instance_name(&owner.name)),
             Some(result) if is_erased || !package.can_name(&erase(&result.declared)) => {
@@ -220,7 +222,10 @@ impl Writer<'_> {
             let is_null_spread = method.variadic && index + 1 == args.len() && arg.class.is_none();
             let is_unrelated = arg.is_built && !package.may_accept(&own, arg.class.as_deref());
             let needs_cast = match self.care.is_literal {
-                true => !is_exact || param.typed.declared.contains('<'),
+                true if method.generic || !overloads.is_empty() => {
+                    !is_exact || param.typed.declared.contains('<')
+                }
+                true => param.typed.declared.contains('<') || is_null_spread || is_unrelated,
                 false => !is_exact && (is_null_spread || is_unrelated || rivals.iter().any(contests)),
             };
             if !needs_cast || !package.can_name(&own) {
