@@ -10,3 +10,4 @@ mod schema;
 mod support;
 mod targets;
 mod traffic;
+mod trust;
