@@ -159,6 +159,8 @@ pub enum Fault {
     DivisionByZero,
     NegativeShift,
     TypeAssertion,
+    /// A library refuses its argument, such as text that is no number.
+    Refused,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -204,14 +206,15 @@ impl Fault {
             Self::OutOfRange => "index out of range",
             Self::DivisionByZero => "division by zero",
             Self::NegativeShift => "negative shift",
+            Self::Refused => "value that a library refuses",
             Self::TypeAssertion => "failed type assertion",
         }
     }
 }
 
 impl Op {
-    /// The reason of an [`Op::Opaque`] for a condition or a text that the platform fixes. Its one operand is the value
-    /// that it has here, and it changes nothing. A proof must not use that value.
+    /// The reason of an [`Op::Opaque`] for a value that the platform fixes, or that a model only estimates. Its one
+    /// operand is the value that it has here, and it changes nothing. A proof must not use that value.
     pub const PLATFORM: &str = "platform constant";
     /// The reason of one that lets memory be seen under another type. Nothing is proved of a function that has one.
     pub const RAW_MEMORY: &str = "unsafe pointer";

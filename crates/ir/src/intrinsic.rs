@@ -18,7 +18,7 @@ pub enum Intrinsic {
     LastIndexAny,
     /// `(s, part) -> how often it occurs without overlap`
     Count,
-    /// `(s, separator, most pieces or a negative number) -> slice of text`
+    /// `(s, separator, most pieces or a negative number) -> slice of text`, or of pointers to text
     Split,
     /// `(s) -> slice of the pieces between white space`
     Words,

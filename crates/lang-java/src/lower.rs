@@ -63,10 +63,10 @@ fn lower_files(program: &mut Program, classes: &Classes, facts: &Facts) -> Lower
         basic: Basic::new(program),
     };
     let texts: Vec<String> = program.files.iter().map(|file| file.text.clone()).collect();
-    let units: Vec<Option<Unit>> =
+    let units: Vec<Result<Unit, String>> =
         facts.trees.iter().zip(&texts).map(|(path, text)| read(path, text)).collect();
     let (empty, files) = (Unit::default(), || (0..texts.len() as u32).map(FileId));
-    let unit = |file: FileId| units.get(file.index()).and_then(Option::as_ref).unwrap_or(&empty);
+    let unit = |file: FileId| units[file.index()].as_ref().unwrap_or(&empty);
     let declared: Vec<_> =
         files().map(|file| declare(program, &mut shared, classes, &facts.types, file, unit(file))).collect();
 
@@ -82,7 +82,7 @@ fn lower_files(program: &mut Program, classes: &Classes, facts: &Facts) -> Lower
             (lowerer.forget_statics(), statics, std::mem::take(&mut lowerer.probes).apply(text))
         }));
         match outcome {
-            Ok((forget, statics, probed)) if !lowerer.overflowed && !std::ptr::eq(unit(file), &empty) => {
+            Ok((forget, statics, probed)) if !lowerer.overflowed && units[file.index()].is_ok() => {
                 let initializer = &mut initializers[program[file].package.index()];
                 initializer.0.push(forget);
                 initializer.1.extend(statics);
@@ -92,7 +92,12 @@ fn lower_files(program: &mut Program, classes: &Classes, facts: &Facts) -> Lower
                 lowerer.program.functions.truncate(before.0);
                 lowerer.program.sites.truncate(before.1);
                 declared.into_iter().flatten().for_each(|id| lowerer.make_opaque(id));
-                let message = "Its code could not be analysed, so it gets no tests.".to_owned();
+                let cause = match &units[file.index()] {
+                    Err(cause) => cause,
+                    Ok(_) if lowerer.overflowed => "its finally blocks nest too deep",
+                    Ok(_) => "an internal error",
+                };
+                let message = format!("gets no tests, because its code could not be analysed: {cause}");
                 lowered.warnings.push(Warning { subject: program[file].path.clone(), message });
                 lowered.probed.push(text.clone());
             }
@@ -109,10 +114,13 @@ fn lower_files(program: &mut Program, classes: &Classes, facts: &Facts) -> Lower
     lowered
 }
 
-fn read(path: &std::path::Path, text: &str) -> Option<Unit> {
-    let mut unit: Unit = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+/// Where the compiler's trees could not be written, the file holds the reason.
+fn read(path: &std::path::Path, text: &str) -> Result<Unit, String> {
+    let json = fs::read(path).map_err(|cause| cause.to_string())?;
+    let mut unit: Unit = serde_json::from_slice(&json)
+        .map_err(|cause| serde_json::from_slice(&json).unwrap_or_else(|_| cause.to_string()))?;
     unit.locate(text);
-    Some(unit)
+    Ok(unit)
 }
 
 /// Gives every method its id and its signature first, so that calls can name those that come later.

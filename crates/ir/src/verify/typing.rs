@@ -195,7 +195,9 @@ impl Typing<'_> {
             (Interface, _) | (_, Interface) => false,
             (Parameter { .. }, _) | (_, Parameter { .. }) => true,
             (Int { .. } | Float { .. }, Int { .. } | Float { .. }) | (Int { .. }, Text) => true,
-            (Slice(unit), Text) | (Text, Slice(unit)) => matches!(self.kind(*unit), Int { bits: 8 | 32, .. }),
+            (Slice(unit), Text) | (Text, Slice(unit)) => {
+                matches!(self.kind(*unit), Int { bits: 8 | 16 | 32, .. })
+            }
             (from, to) => std::mem::discriminant(from) == std::mem::discriminant(to),
         }
     }

@@ -25,7 +25,7 @@ impl<'a> Lowerer<'a> {
         }
         let symbol = self.symbol(*method);
         let object = receiver.map(|receiver| self.value(receiver)).filter(|_| !symbol.is_static);
-        let args = self.values(args);
+        let mut args = self.values(args);
         if symbol.key == "java.lang.System.exit(int)" {
             if is_written(*name) && receiver.is_none() {
                 self.probes.replace(*name, format!("{PROBE}.exit"));
@@ -39,13 +39,38 @@ impl<'a> Lowerer<'a> {
             return self.direct(symbol, object, args);
         }
         if !self.shared.functions.contains_key(&symbol.key) {
-            let ty = node.ty.map(|ty| self.ty(ty));
-            let call = Invocation { symbol, receiver: object.clone(), args: args.clone(), ty };
+            let call = self.prepare(symbol, object.clone(), args, self.node_type(id));
             if let Some(result) = self.library(&call) {
-                return ty.map(|_| result);
+                return node.ty.map(|_| result);
             }
+            args = call.args;
         }
         self.call(symbol, object, args)
+    }
+
+    fn prepare(
+        &mut self,
+        symbol: &'a Symbol,
+        receiver: Option<Operand>,
+        args: Vec<Operand>,
+        ty: TypeId,
+    ) -> Invocation<'a> {
+        let mut params = symbol.params.iter();
+        let convert = |arg: Operand| match params.next().map(|param| self.ty(*param)) {
+            Some(param) if self.is_primitive(param) || arg == zero(self.basic.object) => {
+                self.coerce(arg, param)
+            }
+            _ => arg,
+        };
+        let args = args.into_iter().map(convert).collect();
+        Invocation {
+            owner: &symbol.owner_name,
+            name: &symbol.name,
+            signature: symbol.signature(),
+            receiver,
+            args,
+            ty,
+        }
     }
 
     /// A call with no model, on a receiver that has been checked.
@@ -151,7 +176,7 @@ impl<'a> Lowerer<'a> {
             self.initialize(symbol, object.clone(), args);
             return object;
         }
-        let call = Invocation { symbol, receiver: None, args, ty: Some(ty) };
+        let call = self.prepare(symbol, None, args, ty);
         self.library(&call).unwrap_or_else(|| {
             let effect = effect_of(symbol, call.args.iter().all(|arg| self.is_inert(self.type_of(arg))));
             let object = self.external(symbol.qualified_name(), effect, call.args, ty);

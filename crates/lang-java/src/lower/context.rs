@@ -54,6 +54,7 @@ pub struct Lowerer<'a> {
     /// Code in a `finally` block is lowered several times, and keeps its sites and its lambdas.
     pub sites: FxHashMap<(Range, u8), SiteId>,
     pub lambdas: FxHashMap<NodeId, (FunctionId, Vec<u32>)>,
+    pub outlines: FxHashMap<String, FunctionId>,
     /// Set once a function has outgrown all reason, which ends the work on its file.
     pub overflowed: bool,
 }
@@ -110,6 +111,7 @@ impl<'a> Lowerer<'a> {
             initializers: None,
             sites: FxHashMap::default(),
             lambdas: FxHashMap::default(),
+            outlines: FxHashMap::default(),
             overflowed: false,
         }
     }

@@ -186,14 +186,19 @@ impl<'a> Lowerer<'a> {
             |locals: &[LocalId]| locals.iter().map(|local| function[*local].ty).collect::<Vec<_>>();
         let (wanted, params) = (types_of(&function.captures), types_of(&function.params));
         let signature = Signature { params, results: function.results.clone(), ..Signature::default() };
-        let key = format!("#lambda{:?}{:?}", signature.params, signature.results);
-        let ty = self.program.types.intern(&key, Kind::Function(signature));
+        let ty = self.function_type(signature);
         let capture = |(variable, ty): (u32, TypeId)| {
             let value = if variable == THIS { self.this(ty) } else { self.variable(variable) };
             self.coerce(value, ty)
         };
         let operands = captured.into_iter().zip(wanted).map(capture).collect();
         self.emit(Op::Closure(id, operands, Vec::new()), ty)
+    }
+
+    pub fn function_type(&mut self, signature: Signature) -> TypeId {
+        let keys = |types: &[TypeId]| types.iter().map(|ty| self.key(*ty)).collect::<Vec<_>>().join(",");
+        let key = format!("#function({}){}", keys(&signature.params), keys(&signature.results));
+        self.program.types.intern(&key, Kind::Function(signature))
     }
 
     fn lambda_function(&mut self, node: NodeId) -> (FunctionId, Vec<u32>) {
@@ -241,8 +246,8 @@ impl<'a> Lowerer<'a> {
         (id, captured)
     }
 
-    /// Calls a new function with the body that `work` emits. It may branch with no probe, since an interpreter
-    /// that gets lost in it loses only its result.
+    /// Calls a function with the body that `work` emits, which the name and the types must decide. It may branch
+    /// with no probe, since an interpreter that gets lost in it loses only its result.
     pub fn outlined(
         &mut self,
         name: &str,
@@ -250,9 +255,16 @@ impl<'a> Lowerer<'a> {
         result: Option<TypeId>,
         work: impl FnOnce(&mut Self, &[Operand]) -> Option<Operand>,
     ) -> Option<Operand> {
-        let id = self.add_nested(name, FunctionKind::Synthetic);
         let types: Vec<_> = args.iter().map(|arg| self.type_of(arg)).collect();
-        self.synthesize(id, &types, result, work);
+        let keys: Vec<_> = types.iter().chain(&result).map(|ty| self.key(*ty)).collect();
+        let key = format!("{}#{name}({})", self.program[self.file].path, keys.join(","));
+        let id = self.outlines.get(&key).copied().unwrap_or_else(|| {
+            let id = self.add(key.clone(), name.to_owned(), FunctionKind::Synthetic);
+            self.program.functions[id.index()].span = self.frame.span;
+            self.synthesize(id, &types, result, work);
+            self.outlines.insert(key, id);
+            id
+        });
         self.enter(id, args)
     }
 

@@ -252,7 +252,7 @@ impl<'a> Machine<'a> {
                 {
                     slice.nil = self.terms().bool(false);
                 }
-                self.pointer_to(value)
+                self.holding(value, ty)
             }
             (Kind::Channel { element, .. }, Value::Channel { closed, .. }) => {
                 let (items, closed) = (items(self, *element, count)?.into(), self.terms().bool(*closed));

@@ -10,9 +10,32 @@ impl<'a> Machine<'a> {
     /// A pointer of the given type to a new zero value.
     pub(super) fn instance(&mut self, ty: TypeId) -> Known<'a, Val<'a>> {
         let zero = self.zero(self.program().types.element(ty).ok_or(LOST)?);
-        let address = self.allocate(zero);
+        Ok(self.holding(zero, ty))
+    }
+
+    pub(super) fn holding(&mut self, content: Val<'a>, ty: TypeId) -> Val<'a> {
+        let address = self.allocate(content);
         self.classes.insert(address.cell, ty);
-        Ok(self.reference(Target::Cell(address)))
+        self.reference(Target::Cell(address))
+    }
+
+    /// Boxes or unboxes a reference to suit its place. Erasure lets one pass through a list or a call unconverted.
+    pub(super) fn conform(&mut self, value: Val<'a>, ty: TypeId) -> Val<'a> {
+        match (self.kind(ty), &value) {
+            (Kind::Interface, Val::Reference { to: Target::Nothing, .. }) => self.nil_interface(),
+            (Kind::Interface, Val::Reference { .. }) => match self.class_of(&value, ty) {
+                class if class == ty => value,
+                class => self.boxed(class, value),
+            },
+            (Kind::Pointer(_) | Kind::Slice(_) | Kind::Map(..), Val::Interface(interface)) => {
+                match &*interface.held {
+                    Held::Typed(_, held) => held.clone(),
+                    Held::Nothing => self.zero(ty),
+                    _ => Val::Unknown(value.cause()),
+                }
+            }
+            _ => value,
+        }
     }
 
     /// The type that a value was made as, which is `declared` unless it is known to be a subtype.

@@ -12,6 +12,9 @@ use crate::term::{Sort, Term, datum_of, sort_of};
 impl<'a> Machine<'a> {
     pub(super) fn operand(&mut self, frame: &Frame<'a>, operand: &Operand) -> Val<'a> {
         match operand {
+            Operand::Local(local) if self.program().types.nominal => {
+                self.conform(frame.locals[local.index()].clone(), frame.function[*local].ty)
+            }
             Operand::Local(local) => frame.locals[local.index()].clone(),
             Operand::Const(Const::Zero, ty) => self.zero(*ty),
             Operand::Const(constant, ty) => sort_of(self.kind(*ty))
@@ -185,6 +188,9 @@ impl<'a> Machine<'a> {
             }
             (Kind::Int { .. }, Kind::Text) => Val::Scalar(self.encode_char(value.term()?)),
             (Kind::Text, Kind::Slice(_)) if types.is_bytes(to) => self.bytes(value.term()?),
+            (Kind::Text, Kind::Slice(unit)) if matches!(self.kind(*unit), Kind::Int { bits: 16, .. }) => {
+                self.units(value.term()?)?
+            }
             (Kind::Text, Kind::Slice(_)) => self.chars(value.term()?)?,
             (Kind::Slice(_), Kind::Text) if types.is_bytes(from) => Val::Scalar(self.text_of(value)?),
             (Kind::Slice(_), Kind::Text) => {

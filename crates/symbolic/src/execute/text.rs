@@ -57,7 +57,12 @@ impl<'a> Machine<'a> {
             (Intrinsic::Split, &[text, separator, most]) => {
                 let most = self.pin(most);
                 let (pieces, count) = self.split(text, separator, most)?;
-                return Ok(vec![self.pieces(pieces, count)]);
+                let element = call.result_types.first().and_then(|ty| self.program().types.element(*ty));
+                let Some(ty) = element.filter(|ty| matches!(self.kind(*ty), ir::Kind::Pointer(_))) else {
+                    return Ok(vec![self.pieces(pieces, count)]);
+                };
+                let objects = pieces.into_iter().map(|piece| self.holding(Val::Scalar(piece), ty)).collect();
+                return Ok(vec![self.slice_over(Val::record(objects), count)]);
             }
             (Intrinsic::Words, &[text]) => return Ok(vec![self.words(self.ascii(text)?)?]),
             (Intrinsic::Replace, &[text, old, new, most]) => {
@@ -192,6 +197,19 @@ impl<'a> Machine<'a> {
             seed.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum();
         let (surplus, length) = (seed.len() - count, self.terms().length(text));
         self.terms().with_int(BinaryOp::Sub, length, surplus as i64)
+    }
+
+    /// A slice of the text's 16-bit units.
+    pub(super) fn units(&mut self, text: Term) -> Known<'a, Val<'a>> {
+        let (size, length) = (self.seed_text(self.ascii(text)?).len(), self.terms().length(text));
+        let terms = self.terms();
+        let unit = |at: usize| {
+            let position = terms.word(at as i64);
+            let byte = terms.at(text, position);
+            terms.convert(byte, false, Sort::Bits(16))
+        };
+        let units = (0..size).map(unit).collect();
+        Ok(self.pieces(units, length))
     }
 
     pub(super) fn chars(&mut self, text: Term) -> Known<'a, Val<'a>> {

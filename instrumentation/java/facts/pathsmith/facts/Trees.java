@@ -46,15 +46,20 @@ final class Trees {
         this.statements = new TreesStatements(this);
     }
 
-    /** The unit must have been analysed, and not yet compiled. */
+    /** The unit must have been analysed, and not yet compiled. A tree that is not understood spoils only its file. */
     static String write(JavacTask task, TypeTable table, CompilationUnitTree unit) {
-        Trees trees = new Trees(new TreesTables(task, table, unit));
-        for (Tree declaration : unit.getTypeDecls()) {
-            if (declaration instanceof ClassTree type) {
-                trees.declare(type);
+        try {
+            Trees trees = new Trees(new TreesTables(task, table, unit));
+            for (Tree declaration : unit.getTypeDecls()) {
+                if (declaration instanceof ClassTree type) {
+                    trees.declare(type);
+                }
             }
+            return trees.out.finish().json();
+        } catch (RuntimeException e) {
+            StackTraceElement[] stack = e.getStackTrace();
+            return TreesTables.variant(e + (stack.length > 0 ? " at " + stack[0] : "")).json();
         }
-        return trees.out.finish().json();
     }
 
     /** The type of the outer object that a member class's constructors take, or null. */

@@ -22,6 +22,7 @@ import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.type.WildcardType;
+import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 import javax.tools.ToolProvider;
@@ -197,7 +198,8 @@ final class TreesTables {
         });
     }
 
-    int method(ExecutableElement method) {
+    int method(ExecutableElement named) {
+        ExecutableElement method = isOfArrays(named) ? objectClone() : named;
         return numbers.computeIfAbsent(method, it -> {
             TypeElement owner = (TypeElement) method.getEnclosingElement();
             Set<Modifier> modifiers = method.getModifiers();
@@ -212,6 +214,19 @@ final class TreesTables {
                     method.isDefault()));
             return methods.size() - 1;
         });
+    }
+
+    private static boolean isOfArrays(ExecutableElement method) {
+        Element owner = method.getEnclosingElement();
+        return owner.getSimpleName().contentEquals("Array") && owner.getEnclosingElement().getKind() == ElementKind.OTHER;
+    }
+
+    /** Stands for that of arrays, whose class is in no package. */
+    private ExecutableElement objectClone() {
+        return ElementFilter.methodsIn(elements.getTypeElement("java.lang.Object").getEnclosedElements()).stream()
+                .filter(it -> it.getSimpleName().contentEquals("clone"))
+                .findFirst()
+                .orElseThrow();
     }
 
     static Raw variant(String kind, Object... parts) {
