@@ -87,7 +87,7 @@ impl Survey {
         let is_borrowed = classes[method.owner].file.is_some() && roles::is_platform(&classes[made]);
         if !is_borrowed && !needs_receiver {
             self.by_class.entry(made).or_default().makers.push(id);
-        } else if !is_borrowed && made != method.owner {
+        } else if !is_borrowed && made != method.owner && classes[method.owner].model == Model::Object {
             self.by_class.entry(made).or_default().producers.push(id);
         }
     }
