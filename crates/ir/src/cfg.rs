@@ -31,6 +31,8 @@ pub enum CfgEdge {
     Stop,
     /// From the panic node to [`Function::recover`].
     Recover,
+    /// To the block's handler, from anywhere in it.
+    Throw,
 }
 
 /// A function's blocks, then its exit node and its panic node. A block's node has the block's own index.
@@ -51,6 +53,11 @@ impl Cfg {
             let mut link = |to, edge| {
                 graph.add_edge(Self::node(block), to, edge);
             };
+            let handler = function[block].handler.map(Self::node);
+            if let Some(handler) = handler {
+                link(handler, CfgEdge::Throw);
+            }
+            let panic = handler.unwrap_or(panic);
             for (instruction, step) in function[block].instructions.iter().enumerate() {
                 if let Op::Check(_, fault) = step.op {
                     link(panic, CfgEdge::Check { instruction, fault });
@@ -115,7 +122,7 @@ impl Cfg {
         let mut graph = self.graph.clone();
         graph.add_edge(self.panic(), self.exit(), CfgEdge::Stop);
         let written = EdgeFiltered::from_fn(&graph, |edge| {
-            !matches!(edge.weight(), CfgEdge::Check { .. } | CfgEdge::Recover)
+            !matches!(edge.weight(), CfgEdge::Check { .. } | CfgEdge::Recover | CfgEdge::Throw)
         });
         let after = simple_fast(Reversed(&written), self.exit());
         let mut controllers = vec![Vec::new(); self.block_count()];

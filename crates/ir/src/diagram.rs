@@ -71,11 +71,21 @@ impl Diagram {
                     vec![(node_of(then), shorten(label(true))), (node_of(otherwise), shorten(label(false)))]
                 }
                 Terminator::Return(_) => vec![(terminal(&mut graph, "return"), String::new())],
-                Terminator::Panic(_) => vec![(terminal(&mut graph, "panic"), String::new())],
+                Terminator::Panic(_) => match function[*last].handler {
+                    Some(handler) => vec![(node_of(handler), "throws".to_owned())],
+                    None => vec![(terminal(&mut graph, "panic"), String::new())],
+                },
                 Terminator::Stop => vec![(terminal(&mut graph, "stop"), String::new())],
             };
             for (to, label) in arrows {
                 graph.add_edge(nodes[head], to, Arrow { label, dashed: false });
+            }
+            for handler in blocks.iter().filter_map(|block| runs.risk(*block)).collect::<BTreeSet<_>>() {
+                graph.add_edge(
+                    nodes[head],
+                    node_of(handler),
+                    Arrow { label: "may throw".to_owned(), dashed: true },
+                );
             }
             let faults: BTreeSet<_> =
                 blocks.iter().filter_map(|block| runs.faults.get(block)).flatten().collect();
@@ -191,7 +201,7 @@ impl<'a> Runs<'a> {
         for block in
             function.block_ids().filter(|block| reachable[block.index()] && runs.head(*block) == *block)
         {
-            for next in function[block].terminator.successors() {
+            for next in function[block].successors() {
                 *ways_in.entry(runs.head(next)).or_insert(0) += 1;
             }
         }
@@ -207,10 +217,19 @@ impl<'a> Runs<'a> {
                 last = runs.head(next);
                 blocks.push(last);
             }
-            pending.extend(function[last].terminator.successors().into_iter().map(|next| runs.head(next)));
+            let thrown =
+                function[last].handler.filter(|_| matches!(function[last].terminator, Terminator::Panic(_)));
+            let handlers = blocks.iter().filter_map(|block| runs.risk(*block)).chain(thrown);
+            let ways = function[last].terminator.successors().into_iter().chain(handlers);
+            pending.extend(ways.map(|next| runs.head(next)));
             runs.by_head.insert(head, blocks);
         }
         runs
+    }
+
+    /// The handler that a check or a call in the block may go to.
+    fn risk(&self, block: BlockId) -> Option<BlockId> {
+        self.function[block].first_risk().and(self.function[block].handler)
     }
 
     /// The first block from `block` on that has something to show.
@@ -218,6 +237,7 @@ impl<'a> Runs<'a> {
         let mut passed = Vec::new();
         while let Terminator::Jump(next) = self.function[block].terminator
             && !self.faults.contains_key(&block)
+            && self.risk(block).is_none()
             && !self.function[block].instructions.iter().any(|step| matches!(step.op, Op::Statement))
         {
             if let Some(cycle) = passed.iter().position(|seen| *seen == block) {

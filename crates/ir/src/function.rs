@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{BlockId, FileId, FunctionId, Instruction, LocalId, Op, Operand, SiteId, Span, TypeId};
+use crate::{BlockId, Callee, FileId, FunctionId, Instruction, LocalId, Op, Operand, SiteId, Span, TypeId};
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -81,6 +81,14 @@ pub enum Terminator {
 }
 
 impl Block {
+    /// The position of the first check, or call of code that may throw.
+    pub fn first_risk(&self) -> Option<usize> {
+        self.instructions.iter().position(|instruction| match &instruction.op {
+            Op::Call(call) => !matches!(call.callee, Callee::Intrinsic(..)),
+            op => matches!(op, Op::Check(..) | Op::Opaque { .. }),
+        })
+    }
+
     /// With its handler.
     pub fn successors(&self) -> Vec<BlockId> {
         self.terminator.successors().into_iter().chain(self.handler).collect()

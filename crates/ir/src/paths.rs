@@ -6,7 +6,7 @@ mod unroll;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{BlockId, Edge, Fault, Function, Op, Terminator};
-use unroll::{Route, Unrolled};
+use unroll::{Route, Unrolled, Way};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
@@ -32,6 +32,9 @@ pub enum PathEnd {
 
 /// Names a path, and sorts paths in reading order: its choices, its length, and the instruction it ends at.
 type Key = (Vec<u8>, usize, usize);
+
+/// Among the choices of a [`Key`], after those for true and false.
+const INTERRUPTED: u8 = 2;
 
 /// Lists at most `limit` paths, and says whether there are more. A list that is cut short takes every edge
 /// if it can, then fails every check. The time taken grows with `limit`, not with the number of paths.
@@ -84,16 +87,22 @@ fn paths_along(function: &Function, route: &Route) -> Vec<(Key, Path)> {
     let mut known = checks::Knowledge::default();
     let mut edges = Vec::new();
     let mut choices = Vec::new();
-    for (position, &(block, taken)) in route.iter().enumerate() {
+    for (position, &(block, way)) in route.iter().enumerate() {
+        let (taken, instructions) = (way == Way::Then, &function[block].instructions);
+        let is_handled = function[block].handler.is_some();
+        let run =
+            function[block].first_risk().filter(|_| way == Way::Interrupted).unwrap_or(instructions.len());
+        // Routes that differ only in which block was interrupted are one path.
+        let length = if choices.contains(&INTERRUPTED) { 0 } else { position };
         let mut end_at = |index, end, edges: &[Edge]| {
             let blocks = route[..=position].iter().map(|(block, _)| *block).collect();
-            found.push(((choices.clone(), position, index), Path { blocks, edges: edges.to_vec(), end }));
+            found.push(((choices.clone(), length, index), Path { blocks, edges: edges.to_vec(), end }));
         };
-        for (index, instruction) in function[block].instructions.iter().enumerate() {
+        for (index, instruction) in instructions[..run].iter().enumerate() {
             match &instruction.op {
                 Op::Mark(site) => edges.push(Edge::new(*site, true)),
                 Op::Check(condition, fault) => {
-                    if !known.holds(condition) {
+                    if !is_handled && !known.holds(condition) {
                         end_at(index, PathEnd::Check { block, instruction: index, fault: *fault }, &edges);
                         known.assume(condition, true);
                     }
@@ -102,7 +111,9 @@ fn paths_along(function: &Function, route: &Route) -> Vec<(Key, Path)> {
             }
         }
         match &function[block].terminator {
+            _ if way == Way::Interrupted => choices.push(INTERRUPTED),
             Terminator::Jump(_) => {}
+            Terminator::Panic(_) if is_handled => {}
             Terminator::Branch { condition, site, .. } => {
                 known.assume(condition, taken);
                 edges.extend(site.map(|site| Edge::new(site, taken)));

@@ -22,6 +22,9 @@ pub fn print(program: &Program, id: FunctionId) -> String {
     }
     for block in function.block_ids() {
         text += &format!("\nb{}:{}", block.0, if function.recover == Some(block) { " recover" } else { "" });
+        if let Some(handler) = function[block].handler {
+            text += &format!(" throws to b{}", handler.0);
+        }
         for instruction in &function[block].instructions {
             text += &format!("\n    {}", printer.instruction(instruction));
         }

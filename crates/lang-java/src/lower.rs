@@ -30,7 +30,7 @@ use ir::{
 
 use self::context::{Basic, Lowerer, Shared};
 use self::tree::{Unit, is_written};
-use crate::classes::Classes;
+use crate::classes::{Classes, Model};
 use crate::facts::Facts;
 
 /// More than any nesting that the compiler's own stack allows.
@@ -204,7 +204,7 @@ impl Lowerer<'_> {
     /// The functions behind the callables that assign to a field.
     fn assignments(&mut self) {
         for class in self.classes.ids().map(|id| &self.classes[id]) {
-            let Some(file) = class.file else { continue };
+            let Some(file) = class.file.filter(|_| class.model == Model::Object) else { continue };
             self.file = file;
             for (index, id) in class.layout.iter().enumerate().filter(|(_, id)| class.fields.contains(id)) {
                 let field = &self.classes[*id];

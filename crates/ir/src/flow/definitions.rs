@@ -140,6 +140,7 @@ impl<'a> Definitions<'a> {
         let mut met = BTreeSet::new();
         let mut entry = false;
         let mut seen = vec![false; self.function.blocks.len()];
+        let mut thrown = seen.clone();
         let mut pending = vec![at];
         'walk: while let Some(from) = pending.pop() {
             let earlier = &candidates[..candidates.partition_point(|(point, _)| *point < from)];
@@ -151,7 +152,15 @@ impl<'a> Definitions<'a> {
             }
             entry |= from.block == BlockId(0);
             for block in self.cfg.predecessors(from.block) {
-                if !std::mem::replace(&mut seen[block.index()], true) {
+                if self.function[block].handler == Some(from.block) {
+                    // It may have thrown before any of its definitions, or after any.
+                    met.extend(
+                        candidates.iter().map(|(point, _)| *point).filter(|point| point.block == block),
+                    );
+                    if !std::mem::replace(&mut thrown[block.index()], true) {
+                        pending.push(Point { block, index: 0 });
+                    }
+                } else if !std::mem::replace(&mut seen[block.index()], true) {
                     pending.push(Point::end_of(self.function, block));
                 }
             }

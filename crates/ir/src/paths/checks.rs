@@ -4,7 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{BinaryOp, Const, Function, GlobalId, Instruction, LocalId, Op, Operand, UnaryOp};
+use crate::{
+    BinaryOp, Call, Callee, Const, Function, GlobalId, Instruction, Intrinsic, LocalId, Op, Operand, UnaryOp,
+};
 
 /// An index into [`Knowledge::terms`].
 type Number = usize;
@@ -72,6 +74,7 @@ impl Knowledge {
                 *self.memory.entry(address).or_insert(unknown)
             }
             (Op::Copy(_), &[a]) => a,
+            (Op::Call(Call { callee: Callee::Intrinsic(Intrinsic::Narrow, _), .. }), &[a]) => a,
             (Op::Convert(from), &[a]) => {
                 let widens_count = matches!(self.terms[a], Term::Int(_) | Term::Len(_));
                 let same_type =

@@ -6,22 +6,34 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::{DfsEvent, depth_first_search};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{BlockId, Cfg, Const, Function, Op, Operand, Terminator};
+use crate::{Block, BlockId, Cfg, Const, Function, Op, Operand, Terminator};
 
-/// Blocks from the entry to an end, each with the outcome of its branch (true if it has none).
-pub type Route = Vec<(BlockId, bool)>;
+/// Blocks from the entry to an end, each with how it is left.
+pub type Route = Vec<(BlockId, Way)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Way {
+    /// A check or a call throws to the block's handler.
+    Interrupted,
+    Otherwise,
+    /// A true condition, or a terminator that has none.
+    Then,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct State {
     block: BlockId,
     /// The header of the loop that has had its one round, and must now be left.
     leaving: Option<BlockId>,
+    /// Whether a block was interrupted, and no clause has caught that yet. Such a route must not end.
+    uncaught: bool,
 }
 
 struct Node {
-    block: BlockId,
+    /// `None` past the end of the block before.
+    block: Option<BlockId>,
     /// Empty at an end. Successors come earlier in [`Unrolled::nodes`].
-    next: Vec<(bool, usize)>,
+    next: Vec<(Way, usize)>,
 }
 
 pub struct Unrolled {
@@ -38,7 +50,7 @@ impl Unrolled {
         let loops = Loops::new(function);
         // `None` for a state that is a dead end, or still open: a jump into a loop's middle can close a cycle.
         let mut placed: FxHashMap<State, Option<usize>> = FxHashMap::default();
-        let mut stack = vec![(State { block: BlockId(0), leaving: None }, false)];
+        let mut stack = vec![(State { block: BlockId(0), leaving: None, uncaught: false }, false)];
         while let Some((state, expanded)) = stack.pop() {
             if !expanded {
                 if placed.contains_key(&state) {
@@ -49,14 +61,24 @@ impl Unrolled {
                 stack.extend(loops.successors(state).into_iter().map(|(_, next)| (next, false)));
                 continue;
             }
-            let next: Vec<_> = loops
+            let mut next: Vec<_> = loops
                 .successors(state)
                 .into_iter()
-                .filter_map(|(taken, next)| Some((taken, (*placed.get(&next)?)?)))
+                .filter_map(|(way, next)| Some((way, (*placed.get(&next)?)?)))
                 .collect();
-            if !next.is_empty() || function[state.block].terminator.successors().is_empty() {
+            let block = &function[state.block];
+            let is_end = match block.terminator {
+                Terminator::Panic(_) => block.handler.is_none() && (!state.uncaught || has_mark(block)),
+                _ => block.terminator.successors().is_empty(),
+            };
+            if is_end && !next.is_empty() {
+                // The block either ends the route or is interrupted: its end is a node of its own.
+                nodes.push(Node { block: None, next: Vec::new() });
+                next.insert(0, (Way::Then, nodes.len() - 1));
+            }
+            if !next.is_empty() || is_end {
                 placed.insert(state, Some(nodes.len()));
-                nodes.push(Node { block: state.block, next });
+                nodes.push(Node { block: Some(state.block), next });
             }
         }
         Self { nodes }
@@ -70,14 +92,15 @@ impl Unrolled {
             let (mut route, mut at) = pending.pop()?;
             loop {
                 let node = &self.nodes[at];
-                if let Some(&(taken, other)) = node.next.get(1) {
-                    pending.push(([&route[..], &[(node.block, taken)]].concat(), other));
+                let Some(block) = node.block else { return Some(route) };
+                for &(way, other) in node.next.iter().skip(1).rev() {
+                    pending.push(([&route[..], &[(block, way)]].concat(), other));
                 }
-                let Some(&(taken, next)) = node.next.first() else {
-                    route.push((node.block, true));
+                let Some(&(way, next)) = node.next.first() else {
+                    route.push((block, Way::Then));
                     return Some(route);
                 };
-                route.push((node.block, taken));
+                route.push((block, way));
                 at = next;
             }
         })
@@ -90,11 +113,12 @@ impl Unrolled {
         let Some(entry) = self.entry() else { return routes };
         while routes.len() < limit {
             // For each node, the most new outcomes from there on, and the step that gets them.
-            let mut best: Vec<(usize, Option<(bool, usize)>)> = Vec::with_capacity(self.nodes.len());
+            let mut best: Vec<(usize, Option<(Way, usize)>)> = Vec::with_capacity(self.nodes.len());
             for node in &self.nodes {
-                let gain = |&(taken, next): &(bool, usize)| {
-                    let is_new = node.next.len() > 1 && !covered.contains(&(node.block, taken));
-                    (best[next].0 + usize::from(is_new), Some((taken, next)))
+                let gain = |&(way, next): &(Way, usize)| {
+                    let is_new = node.next.len() > 1
+                        && node.block.is_some_and(|block| !covered.contains(&(block, way)));
+                    (best[next].0 + usize::from(is_new), Some((way, next)))
                 };
                 best.push(node.next.iter().map(gain).max().unwrap_or((0, None)));
             }
@@ -102,7 +126,7 @@ impl Unrolled {
                 break;
             }
             let route: Route = std::iter::successors(Some(entry), |at| Some(best[*at].1?.1))
-                .map(|at| (self.nodes[at].block, best[at].1.is_none_or(|(taken, _)| taken)))
+                .filter_map(|at| Some((self.nodes[at].block?, best[at].1.map_or(Way::Then, |(way, _)| way))))
                 .collect();
             covered.extend(route.iter().copied());
             routes.push(route);
@@ -147,25 +171,38 @@ impl<'a> Loops<'a> {
         Self { function, back_edges, members }
     }
 
-    fn successors(&self, state: State) -> Vec<(bool, State)> {
-        let outcomes = match self.function[state.block].terminator {
-            Terminator::Jump(next) => vec![(true, next)],
+    fn successors(&self, state: State) -> Vec<(Way, State)> {
+        let own = &self.function[state.block];
+        let mut outcomes = match own.terminator {
+            Terminator::Jump(next) => vec![(Way::Then, next)],
             Terminator::Branch { condition: Operand::Const(ref value, _), then, otherwise, .. } => {
-                vec![if *value == Const::Bool(true) { (true, then) } else { (false, otherwise) }]
+                vec![if *value == Const::Bool(true) {
+                    (Way::Then, then)
+                } else {
+                    (Way::Otherwise, otherwise)
+                }]
             }
-            Terminator::Branch { then, otherwise, .. } => vec![(true, then), (false, otherwise)],
+            Terminator::Branch { then, otherwise, .. } => {
+                vec![(Way::Then, then), (Way::Otherwise, otherwise)]
+            }
+            Terminator::Panic(_) => own.handler.map(|handler| (Way::Then, handler)).into_iter().collect(),
             _ => Vec::new(),
         };
+        let uncaught = state.uncaught && !has_mark(own);
+        if state.leaving.is_none() && !uncaught {
+            outcomes.extend(own.first_risk().and(own.handler).map(|handler| (Way::Interrupted, handler)));
+        }
         let stays = |next: BlockId| state.leaving.is_some_and(|header| self.members[&header].contains(&next));
         let can_leave = outcomes.iter().any(|(_, next)| !stays(*next));
-        let step = |(taken, block): (bool, BlockId)| {
+        let step = |(way, block): (Way, BlockId)| {
+            let uncaught = uncaught || way == Way::Interrupted;
             let goes_back = self.back_edges.contains(&(state.block, block));
             if !stays(block) {
-                return Some((taken, State { block, leaving: goes_back.then_some(block) }));
+                return Some((way, State { block, leaving: goes_back.then_some(block), uncaught }));
             }
             // The rest of a compound condition is not yet a second round.
             let allowed = !goes_back && (!can_leave || self.only_tests(block));
-            allowed.then_some((taken, State { block, ..state }))
+            allowed.then_some((way, State { block, uncaught, ..state }))
         };
         outcomes.into_iter().filter_map(step).collect()
     }
@@ -175,4 +212,8 @@ impl<'a> Loops<'a> {
         matches!(block.terminator, Terminator::Branch { .. })
             && !block.instructions.iter().any(|step| matches!(step.op, Op::Statement | Op::Mark(_)))
     }
+}
+
+fn has_mark(block: &Block) -> bool {
+    block.instructions.iter().any(|step| matches!(step.op, Op::Mark(_)))
 }
