@@ -1,0 +1,60 @@
+package pathsmith.runner;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The constants that are added to a class file. */
+final class ConstantPool {
+    static final int UTF8 = 1;
+    static final int CLASS = 7;
+    static final int FIELD = 9;
+    static final int METHOD = 10;
+    static final int NAME_AND_TYPE = 12;
+
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private final DataOutputStream out = new DataOutputStream(bytes);
+    private final Map<String, Integer> texts = new HashMap<>();
+    private int next;
+
+    /** The first new constant gets the index {@code next}. */
+    ConstantPool(int next) {
+        this.next = next;
+    }
+
+    int text(String text) throws IOException {
+        if (!texts.containsKey(text)) {
+            out.writeByte(UTF8);
+            out.writeUTF(text);
+            texts.put(text, next++);
+        }
+        return texts.get(text);
+    }
+
+    int type(String name) throws IOException {
+        return entry(CLASS, text(name.replace('.', '/')));
+    }
+
+    int member(int tag, int owner, String name, String descriptor) throws IOException {
+        return entry(tag, owner, entry(NAME_AND_TYPE, text(name), text(descriptor)));
+    }
+
+    private int entry(int tag, int... references) throws IOException {
+        out.writeByte(tag);
+        for (int reference : references) {
+            out.writeShort(reference);
+        }
+        return next++;
+    }
+
+    /** As a class file states it: one more than the last index. */
+    int count() {
+        return next;
+    }
+
+    void writeTo(DataOutputStream file) throws IOException {
+        bytes.writeTo(file);
+    }
+}
