@@ -15,6 +15,8 @@ use crate::maven;
 use crate::source::Sources;
 use crate::toolchain::Toolchain;
 
+pub(crate) use plan::java_files;
+
 /// Loads and lowers the modules that hold the packages which `options` selects, and those that they need.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
@@ -50,6 +52,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         warnings: Vec::new(),
         package_modules: Vec::new(),
         offers: Vec::new(),
+        builds: Default::default(),
     };
     let plan = plan::plan(&mut sources, &options.files)?;
     let compiled = facts_program::run(&sources, &plan)?;

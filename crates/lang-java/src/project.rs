@@ -53,12 +53,12 @@ impl Project for JavaProject {
         self.sources.warnings.clone()
     }
 
-    fn harness(&self, _package: PackageId) -> Result<Box<dyn Harness>> {
-        Err(api::Error::Internal("WIRE: crate::run::harness(&self.sources, package)".to_owned()))
+    fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>> {
+        crate::run::harness(&self.sources, package)
     }
 
-    fn existing_coverage(&self, _package: PackageId) -> Result<Vec<Edge>> {
-        Err(api::Error::Internal("WIRE: crate::run::existing_coverage(&self.sources, package)".to_owned()))
+    fn existing_coverage(&self, package: PackageId) -> Result<Vec<Edge>> {
+        crate::run::existing_coverage(&self.sources, package)
     }
 
     fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {

@@ -30,6 +30,7 @@ pub struct Sources {
     pub(crate) package_modules: Vec<usize>,
     /// By [`PackageId`].
     pub(crate) offers: Vec<OnceLock<Offer>>,
+    pub(crate) builds: crate::run::Builds,
 }
 
 /// A Maven module. Its paths are absolute.

@@ -88,7 +88,7 @@ fn move_classes(modules: &mut [Module], scratch: &Path) -> Result<()> {
 }
 
 /// Sorted. Module declarations are left out: everything is compiled on the class path.
-pub(super) fn java_files(roots: &[PathBuf]) -> Vec<PathBuf> {
+pub(crate) fn java_files(roots: &[PathBuf]) -> Vec<PathBuf> {
     let (mut files, mut pending) = (Vec::new(), roots.to_vec());
     while let Some(directory) = pending.pop() {
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {

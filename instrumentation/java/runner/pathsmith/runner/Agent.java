@@ -14,12 +14,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Puts hooks in the JDK, and opens it to the runner alone, so that the project finds it as closed as ever. */
 public final class Agent implements ClassFileTransformer {
-    /** The JDK's classes through which code reads the date, seeds a generator, sleeps or exits. */
+    /** The JDK's classes through which code reads the date, seeds a generator, sleeps, exits or finds fonts. */
     private static final String[] HOOKED = {
         "java.lang.Runtime",
         "java.text.SimpleDateFormat",
@@ -29,6 +31,7 @@ public final class Agent implements ClassFileTransformer {
         "java.util.GregorianCalendar",
         "java.util.Random",
         "java.util.concurrent.TimeUnit",
+        "sun.font.FcFontConfiguration",
         "sun.util.locale.provider.CalendarProviderImpl"
     };
 
@@ -36,18 +39,19 @@ public final class Agent implements ClassFileTransformer {
 
     private Agent() {}
 
-    public static void premain(String options, Instrumentation given)
-            throws ClassNotFoundException, UnmodifiableClassException {
+    public static void premain(String options, Instrumentation given) throws UnmodifiableClassException {
         instrumentation = given;
-        Set<Module> runner = Set.of(Agent.class.getModule());
-        given.redefineModule(Object.class.getModule(), runner, Map.of(), Map.of(), Set.of(), Map.of());
-        Class<?>[] classes = new Class<?>[HOOKED.length];
-        for (int i = 0; i < classes.length; i++) {
-            classes[i] = Class.forName(HOOKED[i], false, null);
+        List<Class<?>> classes = new ArrayList<>();
+        for (String name : HOOKED) {
+            try {
+                classes.add(Class.forName(name, false, null));
+            } catch (ClassNotFoundException absent) {
+                continue;
+            }
         }
         Agent agent = new Agent();
         given.addTransformer(agent, true);
-        given.retransformClasses(classes);
+        given.retransformClasses(classes.toArray(new Class<?>[0]));
         // A transformer slows the loading of every class.
         given.removeTransformer(agent);
     }

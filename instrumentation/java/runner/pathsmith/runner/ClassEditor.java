@@ -20,6 +20,7 @@ final class ClassEditor {
             "java/lang/Math.random()D",
             "java/util/UUID.randomUUID()Ljava/util/UUID;",
             "java/util/concurrent/ThreadLocalRandom.current()Ljava/util/concurrent/ThreadLocalRandom;",
+            "java/net/InetAddress.getLocalHost()Ljava/net/InetAddress;",
             "java/lang/Shutdown.exit(I)V",
             "java/lang/Shutdown.halt(I)V");
 

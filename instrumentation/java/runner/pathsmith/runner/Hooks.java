@@ -1,5 +1,7 @@
 package pathsmith.runner;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -120,6 +122,14 @@ public final class Hooks {
     public static ThreadLocalRandom current() {
         hasVaried = true;
         return ThreadLocalRandom.current();
+    }
+
+    /** The JDK wants it only to name its cache of fonts, for which no case should be said to use the network. */
+    public static InetAddress getLocalHost() throws UnknownHostException {
+        if (new Throwable().getStackTrace()[1].getClassName().startsWith("sun.font.")) {
+            throw new UnknownHostException();
+        }
+        return InetAddress.getLocalHost();
     }
 
     public static void exit(int status) {

@@ -11,7 +11,6 @@ import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
@@ -38,7 +37,7 @@ import java.util.stream.Stream;
 final class Library {
     /** A place gets the first of these that fits it. */
     private static final Class<?>[] COLLECTIONS = {
-        ArrayList.class, LinkedHashSet.class, TreeSet.class, ArrayDeque.class, LinkedBlockingDeque.class
+        ArrayList.class, LinkedHashSet.class, TreeSet.class, LinkedList.class, LinkedBlockingDeque.class
     };
 
     private static final Class<?>[] MAPS = {LinkedHashMap.class, TreeMap.class, ConcurrentHashMap.class};

@@ -1,0 +1,46 @@
+//! Builds and runs the project's code: always confined, and never in the user's tree.
+
+mod compile;
+mod coverage;
+mod harness;
+mod host;
+mod programs;
+mod registry;
+mod stage;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use api::Result;
+
+pub use coverage::existing_coverage;
+pub use harness::harness;
+
+/// What is built once for a whole run. Modules go by their index.
+#[derive(Default)]
+pub(crate) struct Builds {
+    programs: Once<(), programs::Programs>,
+    probed: Once<usize, compile::Probed>,
+    tests: Once<usize, PathBuf>,
+    program_table: Once<(), Vec<u8>>,
+}
+
+/// Values that are made on first use, one at a time. A failure is not kept.
+struct Once<K, V>(Mutex<BTreeMap<K, Arc<V>>>);
+
+impl<K, V> Default for Once<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Ord, V> Once<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let mut made = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = made.get(&key) {
+            return Ok(Arc::clone(value));
+        }
+        Ok(Arc::clone(made.entry(key).or_insert(Arc::new(make()?))))
+    }
+}

@@ -1,0 +1,135 @@
+//! Compiles a module's probed sources, and its tests, leaving out the files that javac refuses.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use api::{Error, Result};
+use ir::FileId;
+
+use super::programs::programs;
+use crate::load::java_files;
+use crate::source::{Module, Sources};
+use crate::toolchain::class_path;
+
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+const DOING: &str = "compiling the project with probes";
+
+pub(super) struct Probed {
+    classes: PathBuf,
+    /// The files that do not compile with probes, and why. Their classes are the module's plain ones.
+    pub refused: BTreeMap<FileId, String>,
+}
+
+pub(super) fn probed(sources: &Sources, index: usize) -> Result<Arc<Probed>> {
+    let programs = programs(sources)?;
+    sources.builds.probed.get(index, || {
+        let (module, root) =
+            (&sources.modules[index], sources.scratch.path().join(format!("probed/{index}")));
+        let mut files = BTreeMap::new();
+        for (number, (file, text)) in sources.program.files.iter().zip(&sources.probed).enumerate() {
+            if sources.module_index(file.package) == index && *text != file.text {
+                let directory = root.join(format!("sources/{number}"));
+                let path = directory.join(Path::new(&file.path).file_name().unwrap_or_default());
+                (fs::create_dir_all(directory).and_then(|()| fs::write(&path, text)))
+                    .map_err(|cause| Error::internal(DOING, cause))?;
+                files.insert(path, FileId(number as u32));
+            }
+        }
+        let entries = class_path([&programs.classes, &module.classes].into_iter().chain(&module.class_path));
+        let job = Job { sources, module, root: &root, entries, encoding: "UTF-8" };
+        let refused = job.compile(files.keys().cloned().collect())?;
+        let refused = refused.into_iter().map(|(path, reason)| (files[&path], reason)).collect();
+        Ok(Probed { classes: root.join("classes"), refused })
+    })
+}
+
+/// The directory of the classes of a module's own tests.
+pub(super) fn tests(sources: &Sources, index: usize) -> Result<Arc<PathBuf>> {
+    sources.builds.tests.get(index, || {
+        let (module, root) =
+            (&sources.modules[index], sources.scratch.path().join(format!("existing/{index}")));
+        let entries = class_path(module.test_runtime_path());
+        Job { sources, module, root: &root, entries, encoding: &module.encoding }
+            .compile(java_files(&module.test_roots))?;
+        Ok(root.join("classes"))
+    })
+}
+
+/// All that a test of the module runs with, each module's probed classes before its plain ones.
+pub(super) fn probed_path(sources: &Sources, index: usize) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for entry in sources.modules[index].test_runtime_path() {
+        if let Some(owner) = sources.modules.iter().position(|module| module.classes == entry) {
+            entries.push(probed(sources, owner)?.classes.clone());
+        }
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
+struct Job<'a> {
+    sources: &'a Sources,
+    module: &'a Module,
+    /// The classes go in `classes` below it.
+    root: &'a Path,
+    entries: OsString,
+    encoding: &'a str,
+}
+
+impl Job<'_> {
+    /// Drops the files that have errors until the rest compile, and gives the first error of each.
+    fn compile(&self, mut files: Vec<PathBuf>) -> Result<BTreeMap<PathBuf, String>> {
+        let mut refused = BTreeMap::new();
+        fs::create_dir_all(self.root.join("classes")).map_err(|cause| Error::internal(DOING, cause))?;
+        while !files.is_empty() {
+            let Some(complaints) = self.attempt(&files)? else { break };
+            let count = files.len();
+            files.retain(|file| {
+                let reason = first_error(&complaints, file);
+                reason.map(|reason| refused.insert(file.clone(), reason.to_owned())).is_none()
+            });
+            if files.len() == count {
+                let reason = complaints.lines().next().unwrap_or("javac failed");
+                refused.extend(files.drain(..).map(|file| (file, reason.to_owned())));
+            }
+        }
+        Ok(refused)
+    }
+
+    /// Gives javac's complaints if it fails.
+    fn attempt(&self, files: &[PathBuf]) -> Result<Option<String>> {
+        let failed = |cause| Error::internal(DOING, cause);
+        let generated = tempfile::tempdir_in(self.root).map_err(failed)?;
+        let quoted = |text: &str| format!("\"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\""));
+        let mut arguments = quoted("-cp") + &quoted(&self.entries.to_string_lossy());
+        arguments.extend(files.iter().map(|file| quoted(&file.to_string_lossy())));
+        fs::write(self.root.join("arguments"), arguments).map_err(failed)?;
+
+        let mut javac = self.sources.toolchain.javac();
+        javac.args([
+            "-J-Duser.language=en",
+            "-J-Xss16m",
+            "-g",
+            "-nowarn",
+            "-implicit:none",
+            "-Xmaxerrs",
+            "100000",
+        ]);
+        javac.args(&self.module.compiler_options).args(&self.module.processor_options);
+        javac
+            .args(["-encoding", self.encoding, "-sourcepath", "", "-d", "classes", "-s"])
+            .arg(generated.path());
+        let output = javac.arg("@arguments").current_dir(self.root).timeout(TIME_LIMIT).output();
+        let output = output.map_err(|cause| Error::internal(DOING, cause))?;
+        Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned()))
+    }
+}
+
+fn first_error<'a>(complaints: &'a str, file: &Path) -> Option<&'a str> {
+    let prefix = format!("{}:", file.display());
+    complaints.lines().find_map(|line| Some(line.strip_prefix(&prefix)?.split_once(": error: ")?.1))
+}

@@ -1,0 +1,91 @@
+//! How the JVM that runs cases is started, and what its deaths mean.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use api::{CallableId, Catalog, Depth, End, Error, Result, Surroundings};
+use driver::{Host, Limits, WarmRunner};
+use ir::Program;
+use sandbox::{Command, Confinement};
+use tempfile::TempDir;
+
+use super::harness::Built;
+use super::stage::{Stage, scratch_directory};
+
+/// The smaller the heap, the sooner a huge allocation fails.
+const HEAP: [&str; 3] = ["-Xmx192m", "-Xms96m", "-Xmn32m"];
+const RESIDENT_LIMIT: u64 = 768 << 20;
+/// Eleven years and a half, and some hours, so that every part of the date and the weekday differ.
+const CLOCK_SHIFT_MILLIS: u64 = 1000 * ((11 * 365 + 3 + 173) * 86_400 + 7 * 3600 + 23 * 60 + 17);
+/// The JVM's own watchdog ends cases long before. This is for when it cannot.
+const LAST_RESORT: Duration = Duration::from_secs(30);
+
+// The exit codes of instrumentation/java/runner's Watchdog.java.
+const HUNG: i32 = 97;
+const OUT_OF_MEMORY: i32 = 98;
+const CRASHED: i32 = 99;
+
+pub(super) struct JavaHost {
+    surroundings: Surroundings,
+    /// Holds each case's own temporary directory.
+    files: TempDir,
+    stage: Arc<Stage>,
+    built: Arc<Built>,
+}
+
+pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<WarmRunner<JavaHost>> {
+    let stage = built.stage(surroundings)?;
+    let (files, log) = (scratch_directory(&built.sources, "files")?, stage.log()?);
+    WarmRunner::start(JavaHost { surroundings, files, stage, built }, log)
+}
+
+impl Host for JavaHost {
+    fn program(&self) -> &Program {
+        &self.built.sources.program
+    }
+
+    fn catalog(&self) -> &Catalog {
+        &self.built.catalog
+    }
+
+    fn command(&self) -> (Command, Confinement) {
+        let shift = if self.surroundings == Surroundings::Here { 0 } else { CLOCK_SHIFT_MILLIS };
+        let mut java = self.stage.java();
+        java.args(HEAP).args(["-XX:MaxJavaStackTraceDepth=64", "pathsmith.runner.Server"]);
+        java.arg(self.built.registry()).arg(&self.stage.class_path_file).arg(self.files.path());
+        java.arg(shift.to_string());
+        (java, Confinement { memory: RESIDENT_LIMIT, ..self.stage.confinement([self.files.path()]) })
+    }
+
+    fn limits(&self) -> Limits {
+        // Text cannot be measured without the JVM trying to write caches of the fonts.
+        let is_harmless = |attempt: &str| {
+            ["/fontconfig", "/fonts", "/.java", "/.cache"].iter().any(|it| attempt.contains(it))
+        };
+        Limits { stall: LAST_RESORT, wall: LAST_RESORT, growth: 2 << 30, is_harmless }
+    }
+
+    fn allowance(&self, _: CallableId, _: Depth) -> Duration {
+        LAST_RESORT
+    }
+
+    fn anonymize(&self, attempt: &str) -> String {
+        self.stage.anonymize(attempt)
+    }
+
+    fn explain_exit(&self, code: i32, log: &str) -> End {
+        let mut reasons =
+            log.lines().filter(|line| !line.starts_with(['\t', ' ']) && !line.contains("warning"));
+        match code {
+            HUNG => End::Hung,
+            OUT_OF_MEMORY => End::OutOfMemory,
+            1 | CRASHED => End::Crashed(reasons.next_back().unwrap_or("the JVM failed").to_owned()),
+            _ => End::Exited,
+        }
+    }
+
+    fn explain_failed_start(&self, end: End) -> Error {
+        let cause = if let End::Crashed(reason) = end { reason } else { format!("{end:?}") };
+        Error::internal("starting the JVM that runs cases", cause)
+    }
+}
