@@ -81,6 +81,8 @@ pub struct Effects {
     pub globals: BTreeMap<GlobalId, Value>,
     /// The project's globals that the case would leave changed for the next test.
     pub dirtied: Vec<GlobalId>,
+    /// Whether the case was seen to read the clock or to draw a random number.
+    pub varies: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -38,8 +38,9 @@ impl<'a> Decoder<'a> {
             _ => return None,
         };
         let mut observation = self.trace(end)?;
-        if self.flag()? {
-            observation.effects = Some(self.effects(case)?);
+        // 1 if there are effects, and 2 if they were also seen to vary.
+        if let presence @ 1.. = self.number()? {
+            observation.effects = Some(self.effects(case, presence == 2)?);
         }
         Some(observation)
     }
@@ -78,7 +79,7 @@ impl<'a> Decoder<'a> {
         (Edge(number).site().index() < self.program.sites.len()).then_some(Edge(number))
     }
 
-    fn effects(&mut self, case: &Case) -> Option<Effects> {
+    fn effects(&mut self, case: &Case, varies: bool) -> Option<Effects> {
         let callable = &self.catalog[case.callable];
         let params: Vec<_> = callable.params.iter().map(|param| param.ty).collect();
         Some(Effects {
@@ -93,6 +94,7 @@ impl<'a> Decoder<'a> {
             .into_iter()
             .collect(),
             dirtied: self.list(Self::global)?,
+            varies,
         })
     }
 

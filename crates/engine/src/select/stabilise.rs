@@ -26,6 +26,7 @@ pub fn repeats(program: &Program, run: &Observation) -> usize {
     let has_map =
         |value: &Value| value.contains(&|part| matches!(part, Value::Map(entries) if entries.len() > 1));
     let is_variable = functions.into_iter().any(|function| can_vary(&program[function]))
+        || run.effects.iter().any(|effects| effects.varies)
         || run.effects.iter().flat_map(|effects| &effects.before).any(has_map);
     if is_variable {
         (REPEATS_IF_VARIABLE).min((MOST_WORK / run.work.max(1)) as usize).max(16)
