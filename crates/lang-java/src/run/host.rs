@@ -39,6 +39,12 @@ pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<War
     WarmRunner::start(JavaHost { surroundings, files, stage, built }, log)
 }
 
+/// Text cannot be measured without the JDK and fontconfig trying to write their caches.
+fn is_for_fonts(attempt: &str) -> bool {
+    ["fontconfig", "/.java/fonts", "/.uuid"].iter().any(|part| attempt.contains(part))
+        || ["/.java", "/.cache"].iter().any(|directory| attempt.ends_with(directory))
+}
+
 impl Host for JavaHost {
     fn program(&self) -> &Program {
         &self.built.sources.program
@@ -58,11 +64,7 @@ impl Host for JavaHost {
     }
 
     fn limits(&self) -> Limits {
-        // Text cannot be measured without the JVM trying to write caches of the fonts.
-        let is_harmless = |attempt: &str| {
-            ["/fontconfig", "/fonts", "/.java", "/.cache"].iter().any(|it| attempt.contains(it))
-        };
-        Limits { stall: LAST_RESORT, wall: LAST_RESORT, growth: 2 << 30, is_harmless }
+        Limits { stall: LAST_RESORT, wall: LAST_RESORT, growth: 2 << 30, is_harmless: is_for_fonts }
     }
 
     fn allowance(&self, _: CallableId, _: Depth) -> Duration {

@@ -63,7 +63,7 @@ final class Subclass {
         writeShorts(out, 0xcafe, 0xbabe, 0, JAVA_8, pool.count());
         pool.writeTo(out);
         body.writeTo(out);
-        generated = loader.define(name, file.toByteArray(), null);
+        generated = loader.define(name, file.toByteArray(), loader.getURLs()[0]);
     }
 
     static Subclass of(Class<?> base, ProjectLoader loader) throws IOException {

@@ -1,0 +1,6 @@
+//! Runs cases on a small project, with the real JDK.
+
+mod fixture;
+mod hazards;
+mod state;
+mod values;
