@@ -75,7 +75,8 @@ final class Generics {
                 ((DeclaredType) type).getTypeArguments().forEach(argument -> text.add(spell(argument, bindings)));
                 yield text.toString();
             }
-            default -> type.getKind().isPrimitive() ? type.getKind().name().toLowerCase(Locale.ROOT) : "java.lang.Object";
+            default ->
+                type.getKind().isPrimitive() ? type.getKind().name().toLowerCase(Locale.ROOT) : "java.lang.Object";
         };
     }
 
@@ -94,7 +95,8 @@ final class Generics {
             case ARRAY -> "[" + descriptor(((ArrayType) type).getComponentType());
             case BOOLEAN -> "Z";
             case LONG -> "J";
-            default -> type.getKind().isPrimitive() ? type.getKind().name().substring(0, 1) : "L" + runtimeName(type) + ";";
+            default ->
+                type.getKind().isPrimitive() ? type.getKind().name().substring(0, 1) : "L" + runtimeName(type) + ";";
         };
     }
 }

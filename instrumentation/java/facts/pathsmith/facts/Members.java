@@ -157,6 +157,7 @@ final class Members {
                     .put("instantiated", table.id(type, bindings)));
         }
         TypeMirror result = view.getReturnType();
+        boolean isVoid = result.getKind() == TypeKind.VOID;
         Set<Modifier> modifiers = method.getModifiers();
         return new JsonObject()
                 .put("name", method.getSimpleName())
@@ -171,7 +172,7 @@ final class Members {
                 .put("instantiable", bindings.size() == view.getTypeVariables().size())
                 .put("reads_only", usage.readsOnly(method))
                 .put("params", parameters)
-                .put("result", result.getKind() == TypeKind.VOID ? null : typed(result, method.getReturnType(), bindings))
+                .put("result", isVoid ? null : typed(result, method.getReturnType(), bindings))
                 .put("throws", checked(view));
     }
 
