@@ -4,6 +4,7 @@ mod generate;
 mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;
+mod java;
 mod paths;
 mod refusals;
 mod schema;
