@@ -38,7 +38,6 @@ const MOST_DRAFTS: usize = 7;
 /// A test that is still in the running.
 struct Entry {
     index: usize,
-    name: String,
     care: Care,
     drafts: usize,
 }
@@ -122,13 +121,8 @@ fn plan(package: &Package, tests: &[Test]) -> BTreeMap<String, Vec<Entry>> {
             let test = &tests[*index];
             (test.case.callable, test.expected.end != End::Returned)
         });
-        let mut titles = BTreeSet::new();
-        let entry = |index: usize| Entry {
-            index,
-            name: title::title(package, &tests[index], &mut titles),
-            care: Care::default(),
-            drafts: 0,
-        };
+
+        let entry = |index: usize| Entry { index, care: Care::default(), drafts: 0 };
         plan.insert(name.unwrap_or_default(), indices.into_iter().map(entry).collect());
     }
     plan
@@ -141,14 +135,15 @@ fn draft(
     tests: &[Test],
     verdicts: &mut [Verdict],
 ) -> File {
-    let mut methods = Vec::new();
+    let (mut methods, mut titles) = (Vec::new(), BTreeSet::new());
     entries.retain(|entry| {
         let Some(body) = Writer::new(package, &tests[entry.index], &entry.care).write() else {
             verdicts[entry.index] =
                 Verdict::Rejected("one of its inputs cannot be written as source".to_owned());
             return false;
         };
-        methods.push(Method { index: entry.index, name: entry.name.clone(), body });
+        let name = title::title(package, &tests[entry.index], entry.care.detail, &mut titles);
+        methods.push(Method { index: entry.index, name, body });
         true
     });
     File::write(package, class, methods)

@@ -104,8 +104,8 @@ pub(super) struct Writer<'a> {
     pub args: Vec<Expr>,
     /// Whether the value being written goes through methods, which may call the mocks in it.
     pub is_exercised: bool,
-    /// Whether stubbing has needed a `throws` clause.
-    pub stubs_throw: bool,
+    /// What stubbing throws, which stays in the test even if the receiver moves out.
+    pub stub_throws: Throws,
     /// Whether some stub may be used before the call under test.
     pub has_doubtful_stub: bool,
 }
@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
             mocks: BTreeMap::new(),
             args: Vec::new(),
             is_exercised: false,
-            stubs_throw: false,
+            stub_throws: Throws::Nothing,
             has_doubtful_stub: false,
         }
     }
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
             }
             _ => self.expect_return(&call, outside, before_checks),
         }
-        self.body.throws = self.body.throws.max(self.care.throws);
+        self.body.throws = self.body.throws.max(self.care.throws).max(self.stub_throws);
         Some(self.body)
     }
 
@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
         self.body.subject_throws = self.body.throws;
         let is_subject =
             |it: &Statement| matches!(it.purpose, Purpose::Subject(_) | Purpose::Mock(_) | Purpose::Stub(_));
-        if self.body.statements.iter().all(is_subject) && !self.stubs_throw {
+        if self.body.statements.iter().all(is_subject) {
             self.body.throws = Throws::Nothing;
         }
     }
@@ -257,7 +257,9 @@ impl<'a> Writer<'a> {
         }
         let (declared, class) = self.variable_type(&expr, place);
         let name = self.claim(&self.package.name_for(place, &class));
-        self.push(Purpose::Arrange, format!("{declared} {name} = {};", expr.code));
+        let initializer =
+            expr.code.strip_prefix(&format!("new {declared} ")).filter(|_| class.ends_with(']'));
+        self.push(Purpose::Arrange, format!("{declared} {name} = {};", initializer.unwrap_or(&expr.code)));
         Expr { is_name: true, is_raw: expr.is_raw, ..Expr::new(name, &class) }
     }
 

@@ -3,7 +3,7 @@
 use api::{Fake, FakeCall, Value};
 use ir::{Signature, TypeId};
 
-use super::body::{Detail, Purpose, Throws, Writer};
+use super::body::{Detail, Purpose, Writer};
 use super::call::erased;
 use super::imports::member;
 use super::input::{Expr, Place};
@@ -116,7 +116,7 @@ impl<'a> Writer<'a> {
             self.mocks.retain(|_, it| self.body.names.contains(&it.name));
         } else {
             self.has_doubtful_stub |= !is_known;
-            self.stubs_throw |= self.body.throws != Throws::Nothing;
+            self.stub_throws = self.stub_throws.max(std::mem::replace(&mut self.body.throws, throws));
             self.push(Purpose::Stub(stub_key(&mock.name, name)), code);
         }
         Some(())
@@ -140,14 +140,14 @@ impl<'a> Writer<'a> {
         Some(Answer::Return(if uses_mocks { self.declare(expr, place) } else { expr }))
     }
 
-    /// The arguments that match a call, or any call, and whether they match nothing else.
+    /// The arguments that match a call, or any call, and which of them are values.
     fn matchers(
         &self,
         mock: &Mock,
         method: &Method,
         signature: &Signature,
         call: Option<&FakeCall>,
-    ) -> (String, bool) {
+    ) -> (String, Vec<bool>) {
         let package = self.package;
         let matcher = |name: &str| member(package.tools.matchers, name);
         let overloads = package.overloads(package.classes.class_id(mock.ty).unwrap_or(method.owner), method);
@@ -155,15 +155,17 @@ impl<'a> Writer<'a> {
         let classes: Vec<_> = method.params.iter().map(|it| erased(package, &it.typed)).collect();
         let exact = |index: usize| {
             let expr = self.expected(call?.args.get(index)?, *signature.params.get(index)?)?;
-            let is_plain = !is_overloaded || expr.class.as_ref() == Some(&classes[index]);
+            let is_plain =
+                !is_overloaded && expr.class.is_some() || expr.class.as_ref() == Some(&classes[index]);
             let is_spread = method.variadic && index + 1 == classes.len();
             (is_plain && !is_spread && package.width(&expr.code) <= LONGEST_ARGUMENT).then_some(expr)
         };
         let known: Vec<_> = (0..classes.len()).map(exact).collect();
-        let is_exact = known.iter().all(Option::is_some);
+        let are_values: Vec<_> = known.iter().map(Option::is_some).collect();
+        let is_exact = !are_values.contains(&false);
         let argument = |(index, (known, class)): (usize, (Option<Expr>, &String))| match known {
             Some(expr) if is_exact => expr.code,
-            Some(expr) if expr.class.is_some() => format!("{}({})", matcher("eq"), expr.code),
+            Some(expr) => format!("{}({})", matcher("eq"), expr.code),
             _ if is_primitive(class) => matcher(&format!("any{}", upper_camel(class))) + "()",
             _ if method.variadic && index + 1 == classes.len() => {
                 format!("{}({}.class)", matcher("any"), package.typed(class))
@@ -171,7 +173,7 @@ impl<'a> Writer<'a> {
             _ if is_overloaded => format!("({}) {}()", package.typed(class), matcher("any")),
             _ => matcher("any") + "()",
         };
-        (known.into_iter().zip(&classes).enumerate().map(argument).collect::<Vec<_>>().join(", "), is_exact)
+        (known.into_iter().zip(&classes).enumerate().map(argument).collect::<Vec<_>>().join(", "), are_values)
     }
 
     /// Verifies the commands that the call sent; with `queries`, its other calls too.
@@ -186,10 +188,17 @@ impl<'a> Writer<'a> {
             if !queries && method.result.is_some() && !COMMANDS.split(' ').any(starts_with) {
                 continue;
             }
-            let (args, is_exact) = self.matchers(mock, method, signature, Some(call));
+            let (args, are_values) = self.matchers(mock, method, signature, Some(call));
             let calls = self.calls_to(call.fake, &call.method);
-            let mode = match calls.iter().filter(|it| it.args == call.args).count() {
-                alike if !is_exact && alike < calls.len() => format!(", {}()", mockito("atLeastOnce")),
+            let matches = |other: &&&FakeCall| {
+                other
+                    .args
+                    .iter()
+                    .zip(&call.args)
+                    .zip(&are_values)
+                    .all(|((one, other), is_value)| !is_value || one == other)
+            };
+            let mode = match calls.iter().filter(matches).count() {
                 1 => String::new(),
                 alike => format!(", {}({alike})", mockito("times")),
             };

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use api::{End, Scope, Test, Value};
 use ir::{Role, TypeId};
 
+use super::body::Detail;
 use super::input::{field, items, pointee};
 use super::package::Package;
 use super::wording::Java;
@@ -16,8 +17,8 @@ const LONGEST_VALUE: usize = 20;
 const MOST_CONDITIONS: usize = 4;
 
 /// A name that is not yet taken in the test's class.
-pub(super) fn title(package: &Package, test: &Test, taken: &mut BTreeSet<String>) -> String {
-    let (method, outcome) = (subject(package, test), outcome(package, test));
+pub(super) fn title(package: &Package, test: &Test, detail: Detail, taken: &mut BTreeSet<String>) -> String {
+    let (method, outcome) = (subject(package, test), outcome(package, test, detail));
     let scope = Scope { program: package.program, catalog: package.catalog };
     let mut conditions: Vec<_> =
         naming::conditions(&Java, scope, test).iter().map(|it| lower_camel(it)).collect();
@@ -33,9 +34,27 @@ pub(super) fn title(package: &Package, test: &Test, taken: &mut BTreeSet<String>
     if middles.is_empty() {
         middles.push(String::new());
     }
+    let join = if middles[0].is_empty() { "_with".to_owned() } else { format!("{}With", middles[0]) };
+    middles.extend(inputs(package, test).map(|input| format!("{join}{}", upper_camel(&input))));
     let named = middles.iter().map(|middle| format!("{method}{middle}_{outcome}"));
     let numbered = (2..).map(|number| format!("{method}{}_{outcome}_{number}", middles[0]));
     named.chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+/// The arguments that a word or two can describe: `null name`, `size large`.
+fn inputs<'a>(package: &'a Package, test: &'a Test) -> impl Iterator<Item = String> + 'a {
+    let callable = &package.catalog[test.case.callable];
+    let args = test.case.args.iter().zip(&callable.params).skip(callable.is_method.into());
+    args.filter_map(|(value, param)| match in_words(package, value, param.ty)? {
+        words
+            if matches!(&*words, "text" | "array" | "character")
+                || words.eq_ignore_ascii_case(&param.name) =>
+        {
+            None
+        }
+        words if matches!(&*words, "null" | "empty" | "zero") => Some(format!("{words} {}", param.name)),
+        words => Some(format!("{} {words}", param.name)),
+    })
 }
 
 /// The method, after its class if that is a nested one.
@@ -51,7 +70,8 @@ fn subject(package: &Package, test: &Test) -> String {
     }
 }
 
-fn outcome(package: &Package, test: &Test) -> String {
+/// It claims no more than a test in this much detail asserts.
+fn outcome(package: &Package, test: &Test, detail: Detail) -> String {
     if let End::Panicked { message, .. } = &test.expected.end {
         let class = message.split(':').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
         return format!("throws{}", upper_camel(class.strip_suffix("Exception").unwrap_or(class)));
@@ -60,6 +80,8 @@ fn outcome(package: &Package, test: &Test) -> String {
     let Some(effects) = &test.expected.effects else { return "completes".to_owned() };
     match effects.results.first().zip(callable.results.first()) {
         _ if callable.form == api::Form::Constructor => "createsInstance".to_owned(),
+        Some(_) if detail < Detail::Result => "returnsValue".to_owned(),
+        None if detail < Detail::Effects => "completes".to_owned(),
         Some((value, ty)) => {
             let words = in_words(package, value, *ty).map(|it| upper_camel(&it)).filter(|it| !it.is_empty());
             format!("returns{}", words.as_deref().unwrap_or("Value"))
@@ -91,7 +113,8 @@ fn in_words(package: &Package, value: &Value, ty: TypeId) -> Option<String> {
         (_, Value::Text(text), _) if text.is_empty() => "empty".to_owned(),
         (_, Value::Text(text), _) => {
             let is_words = text.iter().all(|it| it.is_ascii_alphabetic() || b" -_".contains(it));
-            let is_quotable = is_words && (2..=LONGEST_VALUE).contains(&text.len());
+            let is_quotable =
+                is_words && (2..=LONGEST_VALUE).contains(&text.len()) && !text.eq_ignore_ascii_case(b"null");
             if is_quotable { String::from_utf8_lossy(text).into_owned() } else { "text".to_owned() }
         }
         (_, Value::List(_), _) if items(value)?.is_empty() => "empty".to_owned(),
