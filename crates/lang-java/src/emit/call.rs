@@ -158,7 +158,8 @@ impl Writer<'_> {
             (None, false) => format!("{}.{}({list})", package.class(method.owner), method.name),
         };
         let is_erased = is_erased
-            || self.care.is_literal && (method.generic || owner.type_parameters > 0)
+            || self.care.is_literal && method.generic
+            || owner.type_parameters > 0 && !method.is_static
             || args.iter().chain(&receiver).any(|it| it.is_raw);
         let (declared, name) = match &method.result {
             _ if method.is_constructor() => (Some(owner.source_name()), instance_name(&owner.name)),

@@ -217,7 +217,8 @@ impl Writer<'_> {
     }
 
     fn elements(&mut self, value: &Value, ty: TypeId, name: &str) -> Option<Vec<Expr>> {
-        let place = Place::new(ty, name.strip_suffix('s').unwrap_or(""));
+        let place =
+            Place::new(ty, name.strip_suffix('s').filter(|it| !it.ends_with(['e', 's'])).unwrap_or(""));
         items(value)?.iter().map(|item| self.input(item, place)).collect()
     }
 
