@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{BlockId, Callee, Cfg, Edge, Function, FunctionId, Op, Program, SiteId, Terminator};
+use ir::{BlockId, Callee, Cfg, Edge, Function, FunctionId, GlobalId, Op, Program, SiteId, Terminator};
 
 /// A dynamic call is taken to reach the methods of its name only while there are this few.
 const MOST_NAMESAKES: usize = 4;
@@ -11,6 +11,8 @@ pub struct CallGraph {
     callees: Vec<Vec<FunctionId>>,
     /// By function: the edges of its own sites.
     edges: Vec<Vec<Edge>>,
+    /// The code that gives each global its first value.
+    initializers: BTreeMap<GlobalId, BTreeSet<FunctionId>>,
 }
 
 impl CallGraph {
@@ -41,7 +43,23 @@ impl CallGraph {
         for (id, site) in (0..).map(SiteId).zip(&program.sites) {
             edges[site.function.index()].extend(site.edges(id));
         }
-        Self { callees: program.functions.iter().map(callees).collect(), edges }
+        let callees: Vec<Vec<FunctionId>> = program.functions.iter().map(callees).collect();
+        let mut initializers: BTreeMap<GlobalId, BTreeSet<FunctionId>> = BTreeMap::new();
+        for root in program.packages.iter().filter_map(|package| package.initializer) {
+            let parts = callees[root.index()].iter().copied().filter(|part| edges[part.index()].is_empty());
+            for part in std::iter::once(root).chain(parts) {
+                for instruction in program[part].instructions() {
+                    if let Op::GlobalAddress(global) = instruction.op {
+                        initializers.entry(global).or_default().insert(part);
+                    }
+                }
+            }
+        }
+        Self { callees, edges, initializers }
+    }
+
+    pub fn initializers_of(&self, global: GlobalId) -> impl Iterator<Item = FunctionId> {
+        self.initializers.get(&global).into_iter().flatten().copied()
     }
 
     pub fn edges_of(&self, function: FunctionId) -> &[Edge] {

@@ -76,7 +76,7 @@ impl Subject {
             callable,
             function,
             reach: local.flat_map(|reached| calls.edges_of(*reached)).copied().collect(),
-            words: Words::new(program, &functions),
+            words: Words::new(program, calls, &functions),
             random: workshop.analysis.random(&format!(
                 "{} {} {:?}",
                 program[function].key,

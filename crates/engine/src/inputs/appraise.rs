@@ -19,7 +19,9 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
         .map(|(global, value)| CLUTTERED - 5 + value_cost(scope, value, scope.program[*global].ty));
     let callable = &scope.catalog[case.callable];
     let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
-        let is_missing = *value == Value::Zero && is_needed(scope.program.types.kind(param.ty));
+        let (types, kind) = (&scope.program.types, scope.program.types.kind(param.ty));
+        let is_missing = *value == Value::Zero
+            && (is_needed(kind) || types.nominal && matches!(kind, Kind::Slice(_) | Kind::Map(..)));
         let penalty = if index == 0 && callable.is_method { 200 } else { 25 };
         penalty * u32::from(is_missing) + value_cost(scope, value, param.ty)
     });
@@ -58,6 +60,11 @@ pub fn departure(record: &Case, case: &Case) -> u32 {
     }
     let globals = case.globals.len().abs_diff(record.globals.len()) as u32;
     5 * globals + record.args.iter().zip(&case.args).map(|(old, new)| between(old, new)).sum::<u32>()
+}
+
+fn is_injected(makers: &Makers, ty: TypeId, value: &Value) -> bool {
+    let calls = if let Value::Prepared(_, calls) = value { &calls[..] } else { &[] };
+    makers.of(ty).injections.iter().all(|injection| calls.iter().any(|call| call.callable == *injection))
 }
 
 /// Such a call may have left its receiver half changed, and no real caller would have gone on.
@@ -153,7 +160,11 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
         let in_answer = slot.place.parts.iter().any(|part| matches!(part, Part::Answer { .. }));
         let in_receiver = callable.is_method && slot.place.root == Root::Arg(0) && !in_answer;
         let is_optional = matches!(slot.place.parts.last(), Some(Part::Field(_))) && !in_receiver;
-        match (case.at(&slot.place), types.kind(slot.ty)) {
+        let value = case.at(&slot.place);
+        let is_bare = slot.place.parts.last() != Some(&Part::Inner) && !is_injected(makers, slot.ty, value);
+        match (value, types.kind(slot.ty)) {
+            _ if is_bare && *value != Value::Zero => false,
+            (Value::Zero, Kind::Slice(_)) if types.nominal => false,
             (Value::Zero, Kind::Pointer(_)) => is_optional,
             (Value::Zero, Kind::Map(..)) => is_optional,
             (Value::Zero, _) if matches!(types[slot.ty].role, Some(ir::Role::Error | ir::Role::Thrown)) => {

@@ -6,8 +6,10 @@ use ir::{Callee, Const, FunctionId, GlobalId, Op, Operand, Program, Terminator, 
 use regex_syntax::hir::Hir;
 
 use super::{pattern, samples};
+use crate::reach::CallGraph;
 
 const READERS: &[&str] = &["parse", "decode", "unmarshal", "atoi", "load", "read", "setstring", "valueof"];
+const MOST_GLOBALS: usize = 8;
 const MOST_WORDS: usize = 300;
 const MOST_FUNCTIONS_READ: usize = 60;
 const LONGEST_WORD: usize = 48;
@@ -51,7 +53,7 @@ pub fn fields_used(program: &Program, id: FunctionId) -> impl Iterator<Item = &s
 
 impl Words {
     /// `functions` starts with the one under test.
-    pub fn new(program: &Program, functions: &[FunctionId]) -> Self {
+    pub fn new(program: &Program, calls: &CallGraph, functions: &[FunctionId]) -> Self {
         let mut words = Self::default();
         for function in functions.iter().take(8) {
             words.read_comment(program, *function);
@@ -67,11 +69,12 @@ impl Words {
                 .flat_map(|function| fields_used(program, *function))
                 .map(str::to_owned),
         );
-        let read = |package: &&ir::Package| {
-            words.globals.iter().any(|global| program[*global].package == package.path)
-        };
-        let initializers: Vec<FunctionId> =
-            program.packages.iter().filter(read).filter_map(|package| package.initializer).collect();
+        let initializers: BTreeSet<FunctionId> = words
+            .globals
+            .iter()
+            .take(MOST_GLOBALS)
+            .flat_map(|global| calls.initializers_of(*global))
+            .collect();
         let globals = words.globals.clone();
         initializers.into_iter().for_each(|initializer| words.read_code(program, initializer));
         words.globals = globals;

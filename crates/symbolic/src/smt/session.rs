@@ -12,6 +12,8 @@ use crate::term::{Datum, Sort, Term};
 
 /// Bounds a check in Z3's own units of work, which do not depend on the machine.
 const RESOURCE_LIMIT: u32 = 3_000_000;
+/// In megabytes, for all of Z3's contexts together. A check that needs more has no answer.
+const MEMORY_LIMIT: u32 = 500;
 /// Only a watchdog: some of Z3's work is not counted in its units.
 const TIME_LIMIT: Duration = Duration::from_secs(4);
 
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
         let mut params = Params::new();
         params.set_u32("rlimit", RESOURCE_LIMIT);
 
+        params.set_u32("max_memory", MEMORY_LIMIT);
         params.set_bool("ctrl_c", false);
         solver.set_params(&params);
         let text = script.finish(required, optional);
