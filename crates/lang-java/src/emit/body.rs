@@ -91,6 +91,8 @@ pub(super) struct Body {
     /// Whether its receiver may be made before the test starts.
     pub shares_subject: bool,
     pub shares_mocks: bool,
+    /// Whether some condition found a null, which might be a field that is not injected.
+    pub meets_null: bool,
 }
 
 pub(super) struct Writer<'a> {
@@ -112,7 +114,10 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(package: &'a Package<'a>, test: &'a Test, care: &'a Care) -> Self {
+        let is_null =
+            |edge: ir::Edge| package.program[edge.site()].describe(edge.taken()).ends_with("== null");
         let body = Body {
+            meets_null: test.expected.edges().any(is_null),
             shares_subject: !care.is_literal && !care.stands_alone,
             shares_mocks: !care.stands_alone,
             ..Body::default()

@@ -50,14 +50,21 @@ impl Fixture {
         for (purpose, name) in candidates {
             let is_mock = matches!(purpose, Purpose::Mock(_));
             let users: Vec<_> = bodies.iter().filter(|body| body.names.contains(&name)).collect();
-            let statements: Vec<_> = making(users[0], &name).into_iter().cloned().collect();
+            let fullest = users.iter().map(|body| making(body, &name)).max_by_key(Vec::len);
+            let statements: Vec<_> = fullest.into_iter().flatten().cloned().collect();
+            // A test is none the worse for dependencies that it never looks at.
             let is_alike = |body: &&&mut Body| {
+                let own = making(body, &name);
                 (if is_mock { body.shares_mocks } else { body.shares_subject })
-                    && making(body, &name).into_iter().eq(&statements)
+                    && own.first().copied() == statements.first()
+                    && own.iter().all(|it| statements.contains(it))
+                    && (own.len() == statements.len() || !body.meets_null)
             };
             let mut needed = statements.iter().flat_map(|it| identifiers(&it.code));
-            let is_closed =
-                is_mock || needed.all(|it| it == name || !users[0].names.contains(it) || shared.contains(it));
+            let is_closed = is_mock
+                || needed.all(|it| {
+                    it == name || !users.iter().any(|body| body.names.contains(it)) || shared.contains(it)
+                });
             let is_common = users.len() >= 2 && (is_mock || 2 * users.len() >= bodies.len());
             if statements.first().is_none_or(|it| it.purpose != purpose)
                 || !is_common

@@ -74,6 +74,9 @@ impl Writer<'_> {
             self.check_result(&Expr { code: name.clone(), is_name: true, ..call.expr.clone() });
         }
         let uses_result = self.body.statements.len() > at;
+        if let Some(name) = name.as_ref().filter(|_| !uses_result) {
+            self.body.names.remove(name);
+        }
         self.check_changes();
         self.check_sent(self.body.statements.len() == at);
         if self.body.statements.len() == at {

@@ -53,6 +53,7 @@ fn inputs<'a>(package: &'a Package, test: &'a Test) -> impl Iterator<Item = Stri
             None
         }
         words if matches!(&*words, "null" | "empty" | "zero") => Some(format!("{words} {}", param.name)),
+        words if words.starts_with(char::is_uppercase) => Some(words),
         words => Some(format!("{} {words}", param.name)),
     })
 }

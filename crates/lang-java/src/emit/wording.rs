@@ -59,6 +59,10 @@ impl Dialect for Java {
 
     fn idiom(&self, condition: &str, holds: bool) -> Option<String> {
         let verb = if holds { "is" } else { "is not" };
+        // A case of a switch that has several labels.
+        if let Some(at) = top_level(condition, " || ").or_else(|| top_level(condition, " && ")) {
+            return Some(naming::phrase(self, &condition[..at], "") + " or the like");
+        }
         if let Some(at) = top_level(condition, " instanceof ") {
             let ty = erase(condition[at + 12..].trim_start_matches("final "));
             let ty = ty.split([' ', '(']).next().unwrap_or_default().replace("[]", " array");
@@ -70,7 +74,13 @@ impl Dialect for Java {
         }
         let (receiver, name, args) = call(condition)?;
         let owned = name.strip_prefix("has").filter(|it| it.starts_with(char::is_uppercase));
+        let quality = name.strip_prefix("is").filter(|it| it.starts_with(char::is_uppercase));
+        let is_relation = RELATIONS.iter().any(|it| it.0 == name);
         match (name, &args[..]) {
+            (_, [] | [_]) if quality.is_some() && !is_relation => {
+                let subject = args.first().copied().unwrap_or(receiver.trim_start_matches("this"));
+                Some(format!("{} {verb} {}", term(self, subject), quality?))
+            }
             ("equals" | "equalsIgnoreCase", [other]) if receiver.starts_with('"') => {
                 Some(format!("{} {verb} {}", term(self, other), term(self, receiver)))
             }
@@ -97,7 +107,9 @@ impl Dialect for Java {
         if let Some(at) = top_level(code, " = ") {
             return Some(term(self, &code[..at]));
         }
-        let digits = code.strip_prefix('-').filter(|it| it.chars().all(|digit| digit.is_ascii_digit()))?;
+        let digits = code
+            .strip_prefix('-')
+            .filter(|it| it.chars().all(|digit| digit.is_ascii_digit() || "_.L".contains(digit)))?;
         Some(format!("minus {digits}"))
     }
 
@@ -137,6 +149,9 @@ mod tests {
             ("!this.paint.equals(that.paint)", "paintDiffers"),
             ("(int) rate != -1", "rateIsNotMinus1"),
             ("!name.trim().isEmpty()", "nameIsNotEmpty"),
+            ("element.isJsonArray()", "elementIsJsonArray"),
+            ("cents == -4_200", "centsIsMinus4200"),
+            ("tier == GOLD || tier == PARTNER", "tierIsGoldOrTheLike"),
         ] {
             assert_eq!(lower_camel(&naming::phrase(&Java, condition, "")), name);
         }
