@@ -56,7 +56,8 @@ public final class Server implements Runnable {
         Statics statics = new Statics();
         World world = new World(group, Path.of(args[2]));
         world.tracer = new Tracer(worker, statics, world);
-        stage = new Stage(new Catalog(new In(Files.readAllBytes(Path.of(args[0]))), loader), world.tracer, statics, world);
+        Catalog catalog = new Catalog(new In(Files.readAllBytes(Path.of(args[0]))), loader);
+        stage = new Stage(catalog, world.tracer, statics, world);
         watchdog = new Watchdog(worker, stage);
         Hooks.install(world.tracer);
     }

@@ -77,7 +77,11 @@ final class Snapshot {
             } else {
                 reference(value, type);
             }
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError | Hooks.Halt broken) {
+        } catch (ReflectiveOperationException
+                | RuntimeException
+                | LinkageError
+                | StackOverflowError
+                | Hooks.Halt broken) {
             out.size = start;
             out.number(Tag.UNKNOWN);
         } finally {
@@ -215,7 +219,8 @@ final class Snapshot {
 
     private void object(Object value, Type place) throws ReflectiveOperationException {
         Type actual = catalog.typeOf(value);
-        boolean isModelled = actual != null && actual.shape != Type.Shape.OBJECT && actual.shape != Type.Shape.INTERFACE;
+        boolean isModelled =
+                actual != null && actual.shape != Type.Shape.OBJECT && actual.shape != Type.Shape.INTERFACE;
         if (isModelled && place.shape == Type.Shape.INTERFACE) {
             out.number(Tag.BOXED).number(actual.id);
             reference(value, actual);

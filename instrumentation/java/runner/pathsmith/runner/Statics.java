@@ -193,7 +193,8 @@ final class Statics {
 
         private void reach(Field root, Object value, int depth) {
             boolean isPlain = value == null || value instanceof String || value instanceof Class;
-            if (isPlain || depth > DEEPEST || weight > mostWeight || contents.seen.contains(value) || !seen.add(value)) {
+            boolean isCut = depth > DEEPEST || weight > mostWeight;
+            if (isPlain || isCut || contents.seen.contains(value) || !seen.add(value)) {
                 return;
             }
             try {
@@ -233,7 +234,8 @@ final class Statics {
             type = type.getSuperclass();
         }
         if (value.getClass().isArray()) {
-            return Array.getLength(value) > 0 && Array.getLength(value) <= MOST_ELEMENTS ? new Cell.OfArray(root, value) : null;
+            int length = Array.getLength(value);
+            return length > 0 && length <= MOST_ELEMENTS ? new Cell.OfArray(root, value) : null;
         } else if (Modifier.isAbstract(type.getModifiers()) || type == Object.class) {
             return null;
         } else if (value instanceof Collection<?> collection) {

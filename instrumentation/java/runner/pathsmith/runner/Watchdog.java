@@ -157,7 +157,8 @@ final class Watchdog {
         private boolean isWarming() {
             for (StackTraceElement frame : worker.getStackTrace()) {
                 String type = frame.getClassName();
-                boolean isNativeStart = frame.isNativeMethod() && (type.startsWith("sun.font.") || type.contains("Font"));
+                boolean isNativeStart =
+                        frame.isNativeMethod() && (type.startsWith("sun.font.") || type.contains("Font"));
                 if (isNativeStart || frame.getMethodName().equals("<clinit>") || type.endsWith("ClassLoader")) {
                     return true;
                 }

@@ -96,7 +96,8 @@ final class World {
     }
 
     private static final class Identity {
-        static final Pattern SIGNS = Pattern.compile("[\\w;$]@[0-9a-f]{5,8}\\b(?!\\.\\w)|\\$\\$Lambda|\\$Proxy\\d|Mock for ");
+        static final Pattern SIGNS =
+                Pattern.compile("[\\w;$]@[0-9a-f]{5,8}\\b(?!\\.\\w)|\\$\\$Lambda|\\$Proxy\\d|Mock for ");
     }
 
     /** Puts everything back, and says what the case did that would upset other tests, or gives null. */
@@ -179,7 +180,8 @@ final class World {
     private static void await(List<Thread> threads, int patienceMillis) {
         int busyPatience = BUSY_PATIENCE_MILLIS;
         threads.removeIf(thread -> !thread.isAlive());
-        while (!threads.isEmpty() && (threads.stream().anyMatch(World::isBusy) ? busyPatience-- : patienceMillis--) > 0) {
+        while (!threads.isEmpty()
+                && (threads.stream().anyMatch(World::isBusy) ? busyPatience-- : patienceMillis--) > 0) {
             try {
                 threads.get(0).join(1);
             } catch (InterruptedException interrupted) {
