@@ -6,6 +6,7 @@ import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.SynchronizedTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
@@ -126,7 +127,8 @@ final class Trees {
 
     private Raw method(MethodTree tree, ExecutableElement symbol) {
         List<Integer> params = tree.getParameters().stream().map(it -> out.variable(out.element(it))).toList();
-        int body = statements.apart(() -> statements.write(tree.getBody()));
+        BlockTree written = writtenBody(tree.getBody());
+        int body = statements.apart(() -> statements.write(written));
         List<Integer> epilogue = new ArrayList<>();
         if (assignsComponents(symbol)) {
             for (VariableTree param : tree.getParameters()) {
@@ -135,8 +137,23 @@ final class Trees {
                 epilogue.add(assignment(tree, componentField(param.getName()), value));
             }
         }
-        boolean locks = symbol.getModifiers().contains(Modifier.SYNCHRONIZED);
+        boolean locks = written != tree.getBody() || symbol.getModifiers().contains(Modifier.SYNCHRONIZED);
         return list(out.method(symbol), out.range(tree), params, body, epilogue, locks);
+    }
+
+    /** Lombok's {@code Synchronized} puts a block of its own around a method's. */
+    private BlockTree writtenBody(BlockTree body) {
+        Tree inner = body;
+        while (!out.isWritten(inner)) {
+            if (inner instanceof BlockTree block && block.getStatements().size() == 1) {
+                inner = block.getStatements().get(0);
+            } else if (inner instanceof SynchronizedTree lock) {
+                inner = lock.getBlock();
+            } else {
+                return body;
+            }
+        }
+        return inner instanceof BlockTree block ? block : body;
     }
 
     /** Whether it is a record's compact or implicit constructor. */

@@ -148,12 +148,17 @@ final class TreesTables {
         return types.isSubtype(types.erasure(type), types.erasure(of));
     }
 
+    boolean isWritten(Tree tree) {
+        long end = positions.getEndPosition(unit, tree);
+        return end > Math.max(0, positions.getStartPosition(unit, tree))
+                && (parsed == null || parsed.contains(tree.getKind() + ":" + end));
+    }
+
     /** Start and end. They are equal for code that nobody wrote. */
     Raw range(Tree tree) {
-        long start = Math.max(0, positions.getStartPosition(unit, tree));
-        long end = positions.getEndPosition(unit, tree);
-        boolean written = end > start && (parsed == null || parsed.contains(tree.getKind() + ":" + end));
-        return list(start, written ? end : start);
+        return isWritten(tree)
+                ? list(Math.max(0, positions.getStartPosition(unit, tree)), positions.getEndPosition(unit, tree))
+                : place(tree);
     }
 
     Raw place(Tree tree) {

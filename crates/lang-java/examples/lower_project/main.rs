@@ -1,0 +1,30 @@
+//! Lowers Maven projects, verifies their IR, and compiles their probed sources.
+//!
+//! `cargo run --example lower_project -- DIRECTORY…`. With `SHOW` set, it prints the functions whose keys
+//! hold that text.
+
+mod probed;
+
+use std::env;
+use std::path::Path;
+use std::process::ExitCode;
+
+use pathsmith_lang_java::load::load;
+
+fn main() -> ExitCode {
+    let mut problems = 0;
+    for directory in env::args().skip(1) {
+        let sources = load(Path::new(&directory), &api::LoadOptions::default()).expect("the project loads");
+        let program = &sources.program;
+        let wanted = |key: &str| env::var("SHOW").is_ok_and(|part| key.contains(&part));
+        for id in program.function_ids().filter(|id| wanted(&program[*id].key)) {
+            println!("{}", ir::print(program, id));
+        }
+        let found = probed::problems(&sources);
+        found.iter().for_each(|problem| println!("{problem}"));
+        let (functions, sites) = (program.functions.len(), program.sites.len());
+        println!("{directory}: {functions} functions, {sites} sites, {} problems", found.len());
+        problems += found.len();
+    }
+    ExitCode::from(u8::from(problems > 0))
+}
