@@ -30,7 +30,16 @@ impl<'a> Lowerer<'a> {
         if is_plain {
             self.choose(switch, value, &bodies, result.is_none().then_some(after), probed);
         } else {
-            self.match_patterns(switch, &value, &bodies, probed);
+            // Only a statement with nothing but constants may leave a value out.
+            let is_pattern = |label: &NodeId| {
+                matches!(
+                    self.node(*label).kind,
+                    NodeKind::Binding(..) | NodeKind::Deconstruction(_) | NodeKind::Null
+                )
+            };
+            let is_total =
+                result.is_some() || switch.cases.iter().flat_map(|case| &case.labels).any(is_pattern);
+            self.match_patterns(switch, &value, &bodies, (!is_total).then_some(after), probed);
         }
         let target = Target { labels, after, breakable: result.is_none(), result, ..Target::default() };
         self.within(target, |this| {
@@ -157,7 +166,14 @@ impl<'a> Lowerer<'a> {
         case.guard.filter(|guard| !matches!(self.node(self.bare(*guard)).kind, NodeKind::Constant(_)))
     }
 
-    fn match_patterns(&mut self, switch: &Switch, value: &Operand, bodies: &[BlockId], probed: bool) {
+    fn match_patterns(
+        &mut self,
+        switch: &Switch,
+        value: &Operand,
+        bodies: &[BlockId],
+        fallback: Option<BlockId>,
+        probed: bool,
+    ) {
         let mut labels = switch.cases.iter().flat_map(|case| &case.labels);
         if !labels.any(|label| matches!(self.node(*label).kind, NodeKind::Null)) {
             self.check_not_nil(value);
@@ -191,8 +207,8 @@ impl<'a> Lowerer<'a> {
             }
             self.frame.start(otherwise);
         }
-        match switch.cases.iter().position(|case| case.is_default) {
-            Some(default) => self.frame.jump(bodies[default]),
+        match switch.cases.iter().position(|case| case.is_default).map(|at| bodies[at]).or(fallback) {
+            Some(default) => self.frame.jump(default),
             None => self.fail("java.lang.MatchException"),
         }
     }

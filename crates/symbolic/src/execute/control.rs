@@ -14,6 +14,7 @@ use super::value::{Cause, Known, LOST, TypeArgs, Val};
 use super::{DecisionKind, MOST_STEPS, Machine, Position};
 use crate::term::{Datum, Sort, Term, sort_of};
 
+pub const RUNTIME_ERROR: Cause = Cause::Construct("a runtime error");
 const MOST_DEPTH: u32 = 64;
 
 /// Why a function did not return.
@@ -237,7 +238,7 @@ impl<'a> Machine<'a> {
     /// Starts a panic of the runtime's.
     pub(super) fn fail(&mut self) -> Halt<'a> {
         self.out.fault = Some(self.here);
-        self.panic = Some(self.something(Cause::Construct("a runtime error")));
+        self.panic = Some(self.something(RUNTIME_ERROR));
         Halt::Panic
     }
 

@@ -3,6 +3,7 @@
 use ir::{Kind, TypeId};
 
 use super::Machine;
+use super::control::RUNTIME_ERROR;
 use super::value::{Held, Known, LOST, Target, Val};
 use crate::term::Term;
 
@@ -54,6 +55,12 @@ impl<'a> Machine<'a> {
         let types = &self.program().types;
         if *types.kind(declared) == Kind::Interface {
             let interface = value.interface()?;
+            let is_own = |name: &ir::TypeName| self.links.packages.contains_key(&name.package);
+            if matches!(*interface.held, Held::Unknown(cause) if cause == RUNTIME_ERROR)
+                && types[wanted].name.as_ref().is_some_and(is_own)
+            {
+                return Ok(self.terms().bool(false));
+            }
             if let Held::Typed(held, Val::Reference { to: Target::Unknown(cause), .. }) = &*interface.held
                 && !types.implements(*held, wanted)
             {

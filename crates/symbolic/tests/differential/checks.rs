@@ -33,7 +33,7 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
         .filter(|id| catalog[*id].focal && catalog[*id].name.starts_with(SUBJECT_PREFIX));
     let cases: Vec<Case> =
         subjects.flat_map(|id| [id; CASES]).map(|id| Case::new(id, random_arguments(&mut random))).collect();
-    assert_eq!(cases.len(), FUNCTIONS * CASES);
+    assert_eq!(cases.len(), FUNCTIONS * CASES, "{:?}", catalog.uncallable.values().next());
     let runs = harness.start(Surroundings::Here).unwrap().run(&cases, Depth::Trace).unwrap();
     let links = Links::new(project.program());
     World { project, harness, links, runs: cases.into_iter().zip(runs).collect(), _directory: directory }

@@ -17,6 +17,7 @@ import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.ForLoopTree;
 import com.sun.source.tree.IfTree;
 import com.sun.source.tree.LabeledStatementTree;
+import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.SwitchTree;
@@ -161,7 +162,8 @@ final class TreesStatements {
 
     int choice(Tree tree, ExpressionTree selector, List<? extends CaseTree> cases) {
         boolean isExpression = tree instanceof ExpressionTree;
-        int subject = value(selector);
+        // A constant would take in the parentheses, which belong to the switch.
+        int subject = value(selector instanceof ParenthesizedTree it ? it.getExpression() : selector);
         switchExpressions += isExpression ? 1 : 0;
         List<Raw> written = cases.stream().map(this::clause).toList();
         switchExpressions -= isExpression ? 1 : 0;
