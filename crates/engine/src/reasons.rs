@@ -43,6 +43,7 @@ fn inherited(explorer: &Explorer, edge: Edge, depth: u32) -> Option<Reason> {
         let uncallable = catalog
             .uncallable
             .get(&function)
+            .filter(|_| !explorer.may_reach(edge))
             .map(|why| Reason::NoSeam(format!("{}: {why}", program[function].name)));
         return uncallable.or_else(|| unbuildable(explorer, edge));
     }

@@ -248,6 +248,11 @@ impl<'a> Explorer<'a> {
         ))
     }
 
+    /// Whether any function that a test can call leads to the edge.
+    pub fn may_reach(&self, edge: Edge) -> bool {
+        self.subjects.iter().any(|subject| subject.reach.contains(&edge))
+    }
+
     /// Whether any run has taken the edge, even one that could not be a test.
     pub fn has_run(&self, edge: Edge) -> bool {
         let memories = self.subjects.iter().map(|subject| &subject.memory);
