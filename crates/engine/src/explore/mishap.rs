@@ -8,10 +8,12 @@ use crate::workshop::Workshop;
 
 /// A run that has fired this many probes was stopped for looping.
 const BUSY: u64 = 50_000;
+/// How much of the end of its trace shows which loop that was.
+const LOOP_STEPS: usize = 200;
 
 pub struct Mishap {
     kind: FindingKind,
-    /// Tells one fault from another. An endless loop has no last edge, so there it is the first.
+    /// Tells one fault from another. For a loop or a recursion, it is the first of those that repeat.
     edge: Option<Edge>,
     cost: u32,
     case: Case,
@@ -30,9 +32,10 @@ impl Mishap {
             End::OutOfMemory => FindingKind::OutOfMemory,
             _ => return,
         };
+        let latest = run.trace.iter().rev().map(|step| step.edge);
         let is_sudden = matches!(kind, FindingKind::Panic | FindingKind::Exit);
         let edge =
-            if is_sudden { run.trace.last() } else { run.trace.get(run.call_start) }.map(|step| step.edge);
+            latest.take(if is_sudden || run.trace.len() < 2 * LOOP_STEPS { 1 } else { LOOP_STEPS }).min();
         let cost = inputs::cost(workshop.scope, case);
         let is_beaten =
             known.iter().any(|other| (other.kind, other.edge) == (kind, edge) && other.cost <= cost);
