@@ -1,7 +1,7 @@
 //! Writes tests as JUnit source, and keeps those that compile and pass.
 //!
 //! A test that fails verification is written again more literally, or with fewer assertions, before it is
-//! rejected. Only the files that changed are tried again.
+//! rejected. Only the files that changed are tried again, until a last run of them all together.
 
 mod body;
 mod call;
@@ -23,7 +23,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Verdict};
+use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Value, Verdict};
 
 use self::body::{Care, Detail, Purpose, Throws, Writer};
 use self::file::{File, Method};
@@ -45,36 +45,38 @@ struct Entry {
 pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
     let package = Package::new(sources, catalog);
     let mut verdicts = vec![Verdict::Rejected("the call did not return".to_owned()); tests.len()];
-    let mut pending = plan(&package, tests);
+    let mut classes = plan(&package, tests);
     let mut verifier = Verifier::new(&package)?;
-    let mut accepted = Vec::new();
-    while !pending.is_empty() {
-        let drafts =
-            pending.iter_mut().map(|(class, entries)| draft(&package, class, entries, tests, &mut verdicts));
-        let drafts: Vec<_> = drafts.collect();
+    // The files that have passed, in the order of their classes.
+    let mut accepted: Vec<File> = Vec::new();
+    while accepted.len() < classes.len() {
+        let pending = classes.iter_mut().filter(|(class, _)| accepted.iter().all(|it| it.class != **class));
+        let drafts: Vec<_> =
+            pending.map(|(class, entries)| draft(&package, class, entries, tests, &mut verdicts)).collect();
         let mut faults = verifier.compile(&drafts)?;
         // javac writes no class at all if any file has an error.
         if faults.is_empty() {
             faults = verifier.run(&drafts)?;
-            for file in
-                drafts.into_iter().filter(|it| it.tests.iter().all(|test| !faults.contains_key(&test.index)))
-            {
-                pending.remove(&file.class);
-                accepted.extend((!file.tests.is_empty()).then_some(file));
+            let ran_together = accepted.is_empty();
+            accepted.extend(drafts);
+            accepted.sort_by(|one, other| one.class.cmp(&other.class));
+            // A test that another class upsets passes as long as that class does not run.
+            if faults.is_empty() && !ran_together {
+                faults = verifier.run(&accepted)?;
             }
+            accepted.retain(|file| file.tests.iter().all(|test| !faults.contains_key(&test.index)));
         }
-        for entries in pending.values_mut() {
+        for entries in classes.values_mut() {
             entries.retain_mut(|entry| {
                 let Some(faults) = faults.get(&entry.index) else { return true };
                 let worst = faults.iter().find(|it| it.trouble == Trouble::Harmful).unwrap_or(&faults[0]);
                 verdicts[entry.index] = Verdict::Rejected(worst.reason.clone());
                 entry.drafts += 1;
-                entry.drafts < MOST_DRAFTS && mend(&mut entry.care, faults)
+                entry.drafts < MOST_DRAFTS && mend(&mut entry.care, &tests[entry.index], faults)
             });
         }
-        pending.retain(|_, entries| !entries.is_empty());
     }
-    accepted.sort_by(|one, other| one.class.cmp(&other.class));
+    accepted.retain(|file| !file.tests.is_empty());
     let directory = relative_test_directory(sources, catalog);
     let mut files = Vec::new();
     for file in accepted {
@@ -150,7 +152,8 @@ fn draft(
 }
 
 /// Changes how a test is written so as to avoid its faults; false if nothing is left to try.
-fn mend(care: &mut Care, faults: &[Fault]) -> bool {
+fn mend(care: &mut Care, test: &Test, faults: &[Fault]) -> bool {
+    let may_loosen = !care.is_literal && test.case.contains(|it| matches!(it, Value::Fake(_)));
     let (was_literal, was_alone) = (care.is_literal, care.stands_alone);
     let has_failed = faults.iter().any(|it| it.trouble == Trouble::Fails);
     for fault in faults {
@@ -165,8 +168,8 @@ fn mend(care: &mut Care, faults: &[Fault]) -> bool {
             (Trouble::DoesNotCompile, Some(Purpose::Check(_))) => {
                 care.omitted.extend(statement.map(|it| it.code.clone()))
             }
-            // The wrong overload, or a stub that is too narrow, may be why the result differs.
-            (Trouble::Fails, Some(Purpose::Check(Detail::Result))) if !was_literal => care.is_literal = true,
+            // A stub that is too narrow may be why the result differs.
+            (Trouble::Fails, Some(Purpose::Check(Detail::Result))) if may_loosen => care.is_literal = true,
             (Trouble::Fails, Some(Purpose::Check(detail))) if *detail > Detail::End => {
                 care.detail = care.detail.min(detail.less())
             }

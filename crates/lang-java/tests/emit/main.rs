@@ -111,6 +111,8 @@ fn an_unfit_test_is_weakened_or_rejected_alone() {
         json!({"Moods.quit": []}),
         json!({"Moods.relocate": []}),
         json!({"Moods.save": [path]}),
+        json!({"Moods.doze": []}),
+        json!({"Bell.ring": []}),
     ];
     let suite = emit(&PROJECT, "hazards", &lines.map(|line| line.to_string()).join("\n"));
     assert!(!path.exists());
