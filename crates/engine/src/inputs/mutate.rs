@@ -57,6 +57,7 @@ impl Factory<'_> {
         let (Some(one), Some(other)) = (self.pick(slots), self.pick(slots)) else { return };
         let slot = if other.place.parts.len() < one.place.parts.len() { other } else { one };
         let old = case.at(&slot.place).clone();
+        let class = self.class_of(&old, slot.ty);
         let is_receiver_to_prepare = slot.place.parts.last() == Some(&Part::Inner) && {
             let outer = api::Place {
                 root: slot.place.root,
@@ -79,7 +80,10 @@ impl Factory<'_> {
             && !self.scope.is_writable(slot.ty)
             && new == Value::Zero
             && !slot.place.parts.is_empty();
-        if !(needs_literal || is_receiver_to_prepare && matches!(new, Value::Prepared(..))) {
+        if !(needs_literal
+            || is_receiver_to_prepare
+                && (matches!(new, Value::Prepared(..)) || self.class_of(&new, slot.ty) != class))
+        {
             case.set(&slot.place, new);
         }
     }
@@ -121,7 +125,7 @@ impl Factory<'_> {
     /// A value near the old one.
     fn vary(&mut self, old: Value, slot: &Slot, hints: &[Operands]) -> Value {
         let types = &self.scope.program.types;
-        let mutator = self.mutator(slot.ty);
+        let mutator = self.mutator(self.class_of(&old, slot.ty));
         match (old, types.kind(slot.ty)) {
             (Value::Prepared(inner, mut calls), _) => {
                 let at = self.random.random_range(0..calls.len().max(1));

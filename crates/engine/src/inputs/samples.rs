@@ -21,6 +21,9 @@ const TEXTS: &[(&[&str], &[&str])] = &[
     (&["duration", "timeout", "interval", "ttl"], &["1h30m", "250ms", "5s"]),
     (&["zone", "location", "tz"], &["UTC", "Europe/Paris"]),
     (&["layout"], &["2006-01-02"]),
+    (&["regex", "regexp"], &["[a-z]+", ","]),
+    (&["pattern"], &["yyyy-MM-dd", "0.00", "[a-z]+"]),
+    (&["charset", "encoding"], &["UTF-8"]),
     (&["date", "day", "time"], &["2025-03-14", "2025-03-14T10:30:00Z", "10:30"]),
     (
         &["json", "unmarshal", "payload", "body"],
@@ -90,7 +93,13 @@ pub const ODD_TEXTS: &[&str] = &[
 
 const NUMBERS: &[(&[&str], &[i128])] = &[
     (&["cents", "amount", "price", "total", "balance", "cost", "fee"], &[2500, 12_990, 499]),
+    (&["unscaled"], &[1250, 4990, 75]),
+    (&["scale"], &[2]),
     (&["year"], &[2025, 1999]),
+    (&["month", "hour", "week"], &[3, 10]),
+    (&["width", "height"], &[200, 80]),
+    (&["index", "idx", "pos", "offset", "start", "row", "column", "series", "item"], &[0, 1]),
+    (&["type", "style", "mode"], &[1, 2]),
     (&["percent", "rate", "discount"], &[15, 50]),
     (&["port"], &[8080, 443]),
     (&["age", "days"], &[30, 7]),

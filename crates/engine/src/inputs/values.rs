@@ -144,6 +144,7 @@ impl<'a> Factory<'a> {
 
     /// Gives a new object its dependencies, the properties that the code reads, and perhaps a history.
     fn furnish(&mut self, mut value: Value, ty: TypeId, depth: u32) -> Value {
+        let ty = self.class_of(&value, ty);
         let sources = self.makers.of(ty);
         if matches!(value, Value::Fake(_)) && *self.scope.program.types.kind(ty) == Kind::Interface {
             return value;
@@ -160,6 +161,15 @@ impl<'a> Factory<'a> {
             value = prepared(value, self.invocation(mutator, 1, depth + 1));
         }
         value
+    }
+
+    /// The type that a value is made as, which may be a subtype of its place's.
+    pub(super) fn class_of(&self, value: &Value, place: TypeId) -> TypeId {
+        match value {
+            Value::Call(call) => self.scope.catalog[call.callable].results[0],
+            Value::Prepared(inner, _) => self.class_of(inner, place),
+            _ => place,
+        }
     }
 
     /// A method that may change a value of the type, most likely in a field that the code reads.
