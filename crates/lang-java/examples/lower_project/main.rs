@@ -1,7 +1,7 @@
 //! Lowers Maven projects, verifies their IR, and compiles their probed sources.
 //!
 //! `cargo run --example lower_project -- DIRECTORY…`. With `SHOW` set, it prints the functions whose keys
-//! hold that text.
+//! hold that text. With `PROVE` set, it prints the branches that are proved unreachable.
 
 mod probed;
 
@@ -19,6 +19,12 @@ fn main() -> ExitCode {
         let wanted = |key: &str| env::var("SHOW").is_ok_and(|part| key.contains(&part));
         for id in program.function_ids().filter(|id| wanted(&program[*id].key)) {
             println!("{}", ir::print(program, id));
+        }
+        for id in program.function_ids().filter(|_| env::var_os("PROVE").is_some()) {
+            for edge in symbolic::prove(program, id, &|_| true).edges {
+                let site = &program[edge.site()];
+                println!("{}:{}: never {}", program[id].name, site.span.line, site.describe(edge.taken()));
+            }
         }
         let found = probed::problems(&sources);
         found.iter().for_each(|problem| println!("{problem}"));

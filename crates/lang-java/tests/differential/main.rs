@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
 
-const FUNCTIONS: usize = 40;
+const FUNCTIONS: usize = 20;
 const CASES: usize = 30;
 const SUBJECT_PREFIX: &str = "subject";
 

@@ -7,6 +7,9 @@ use crate::classes::Model;
 use crate::lower::context::{Lowerer, zero};
 use crate::lower::tree::{NodeId, NodeKind};
 
+/// Its name, and the function that it takes.
+type Operation = (String, Option<NodeId>);
+
 /// The method of the function that an operation takes.
 fn function_method(operation: &str) -> Option<&'static str> {
     Some(match operation {
@@ -120,8 +123,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The collection that a chain starts from, and each operation with its function.
-    fn chain(&self, mut id: NodeId) -> Option<(NodeId, Vec<(String, Option<NodeId>)>)> {
+    /// The collection that a chain starts from, and its operations.
+    fn chain(&self, mut id: NodeId) -> Option<(NodeId, Vec<Operation>)> {
         let mut operations = Vec::new();
         loop {
             let NodeKind::Call(Some(receiver), method, args, ..) = &self.node(id).kind else { return None };
