@@ -51,10 +51,9 @@ fn probed_code_compiles_at_release_8() {
 
 /// As far as the JDK in use goes.
 #[test]
+#[ignore = "needs JAVA_HOME to be a JDK 25"]
 fn probed_code_compiles_at_release_25() {
-    if OLD.1.toolchain.major >= 25 {
-        assert_sound(&loaded(25, &[("modern/Modern.java", include_str!("Modern.java"))]).1);
-    }
+    assert_sound(&loaded(25, &[("modern/Modern.java", include_str!("Modern.java"))]).1);
 }
 
 #[test]

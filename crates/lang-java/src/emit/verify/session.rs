@@ -81,7 +81,9 @@ impl<'a> Session<'a> {
             })
         };
         let mut java = toolchain.java();
-        java.args(QUICK_START).args(["-Xmx768m", "-Xshare:auto", "-Djava.awt.headless=true"]);
+        // Headless for want of a display, and not by the property, which code can read and a build does not set.
+        java.args(QUICK_START).args(["-Xmx768m", "-Xshare:auto"]);
+        java.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         java.args(self.module.compiler_options.iter().filter(|it| *it == "--enable-preview"));
         java.arg(format!("-Djava.io.tmpdir={}", self.path("temporary").display()));
         java.env("HOME", self.path("home")).env_remove("XDG_CACHE_HOME");
