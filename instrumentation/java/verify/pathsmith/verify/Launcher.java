@@ -32,7 +32,8 @@ final class Launcher {
     /** Loads the project afresh, so that its static state starts as it does in a new JVM. */
     static void run(boolean elsewhere, String classPath, List<String> tests, Journal journal) throws IOException {
         Locale.setDefault(elsewhere ? Locale.forLanguageTag("tr-TR") : HOME_LOCALE);
-        TimeZone.setDefault(elsewhere ? TimeZone.getTimeZone("Pacific/Kiritimati") : HOME_ZONE);
+        // Far to the east in every year, and not by whole hours. Cases are confirmed in the west.
+        TimeZone.setDefault(elsewhere ? TimeZone.getTimeZone("Pacific/Chatham") : HOME_ZONE);
         try (ProjectLoader loader = new ProjectLoader(classPath, elsewhere)) {
             Launcher launcher = new Launcher(loader, journal);
             for (String test : tests) {
