@@ -6,6 +6,18 @@ use ir::{Const, FileId, GlobalId, TypeId};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+/// The primitives in the order in which they widen, and their boxes.
+pub(crate) const BOXES: [(&str, &str); 8] = [
+    ("boolean", "java.lang.Boolean"),
+    ("byte", "java.lang.Byte"),
+    ("short", "java.lang.Short"),
+    ("char", "java.lang.Character"),
+    ("int", "java.lang.Integer"),
+    ("long", "java.lang.Long"),
+    ("float", "java.lang.Float"),
+    ("double", "java.lang.Double"),
+];
+
 /// Every class that the project declares or mentions.
 ///
 /// The key of a Java type in [`ir::Types`] is its source spelling: `int`, `int[]`, `com.x.Outer.Inner`,

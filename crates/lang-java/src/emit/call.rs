@@ -10,18 +10,6 @@ use super::words::instance_name;
 use crate::catalog::Member;
 use crate::classes::{Access, ClassId, Field, Method, Typed};
 
-/// The primitives in the order in which they widen, and their boxes.
-const WIDENING: [(&str, &str); 8] = [
-    ("boolean", "java.lang.Boolean"),
-    ("byte", "java.lang.Byte"),
-    ("short", "java.lang.Short"),
-    ("char", "java.lang.Character"),
-    ("int", "java.lang.Integer"),
-    ("long", "java.lang.Long"),
-    ("float", "java.lang.Float"),
-    ("double", "java.lang.Double"),
-];
-
 pub(super) struct Invoked {
     pub expr: Expr,
     /// The type of a variable for its result, if it has one.
@@ -48,11 +36,12 @@ impl Package<'_> {
     /// False only where a parameter of an erased type is sure to refuse the argument.
     fn may_accept(&self, param: &str, arg: Option<&str>) -> bool {
         let Some(arg) = arg else { return !is_primitive(param) };
-        let rank = |name: &str| WIDENING.iter().position(|it| it.0 == name || it.1 == name);
+        let rank = |name: &str| crate::classes::BOXES.iter().position(|it| it.0 == name || it.1 == name);
         match (rank(arg), rank(param)) {
             (Some(from), Some(to)) => from == to || from > 0 && from < to && is_primitive(param),
             (Some(from), None) => {
-                self.classes.find(WIDENING[from].1).is_none() || self.extends(WIDENING[from].1, param)
+                self.classes.find(crate::classes::BOXES[from].1).is_none()
+                    || self.extends(crate::classes::BOXES[from].1, param)
             }
             (None, Some(_)) => false,
             (None, None) if arg.ends_with(']') => {
@@ -65,7 +54,9 @@ impl Package<'_> {
     pub fn cast(&self, expr: &Expr, source: &str) -> Expr {
         let (class, ty) = (erase(source), self.typed(source));
         let code = match expr.class.as_deref().is_some_and(is_primitive) {
-            true if WIDENING.iter().any(|it| it.1 == class) => format!("{ty}.valueOf({})", expr.code),
+            true if crate::classes::BOXES.iter().any(|it| it.1 == class) => {
+                format!("{ty}.valueOf({})", expr.code)
+            }
             true if expr.code.starts_with('-') => format!("({ty}) ({})", expr.code),
             _ => format!("({ty}) {}", expr.code),
         };

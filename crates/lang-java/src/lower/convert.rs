@@ -5,17 +5,6 @@ use ir::{BinaryOp, Const, Effect, Fault, Intrinsic, Kind, Op, Operand, Role, Typ
 use super::context::{Lowerer, integer, zero};
 use crate::classes::Model;
 
-const BOXES: [(&str, &str); 8] = [
-    ("boolean", "java.lang.Boolean"),
-    ("byte", "java.lang.Byte"),
-    ("short", "java.lang.Short"),
-    ("char", "java.lang.Character"),
-    ("int", "java.lang.Integer"),
-    ("long", "java.lang.Long"),
-    ("float", "java.lang.Float"),
-    ("double", "java.lang.Double"),
-];
-
 impl Lowerer<'_> {
     /// The primitive type of a box, or else the type itself.
     pub fn unboxed(&self, ty: TypeId) -> TypeId {
@@ -23,7 +12,7 @@ impl Lowerer<'_> {
     }
 
     fn box_of(&self, primitive: TypeId) -> Option<TypeId> {
-        let (_, name) = BOXES.iter().find(|(key, _)| *key == self.key(primitive))?;
+        let (_, name) = crate::classes::BOXES.iter().find(|(key, _)| *key == self.key(primitive))?;
         self.program.types.find(name)
     }
 
