@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ir::{Edge, PackageId, Program};
 
-use crate::{Case, Catalog, Depth, Observation, Result, Suite, Test, Warning};
+use crate::{Case, Catalog, Depth, Observation, Recorder, Result, Suite, Test, Warning};
 
 pub trait Language {
     fn name(&self) -> &'static str;
@@ -16,6 +16,11 @@ pub trait Language {
     fn diagnose(&self) -> Vec<Diagnosis>;
 
     fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>>;
+
+    /// `None` if programs in this language cannot be recorded.
+    fn recorder(&self) -> Option<&dyn Recorder> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, Default)]

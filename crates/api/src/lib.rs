@@ -8,6 +8,7 @@ mod listing;
 mod observation;
 mod place;
 mod progress;
+mod recording;
 mod report;
 mod suite;
 mod value;
@@ -20,6 +21,7 @@ pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathConditi
 pub use observation::{Depth, Effects, End, FakeCall, Observation, Operands, Step, TRACE_LIMIT};
 pub use place::{Part, Place, Root, Scope, Slot};
 pub use progress::{Progress, Silent};
+pub use recording::{COLLECTOR_VARIABLE, Deployment, Launch, Recorder};
 pub use report::{
     Coverage, FileReport, Finding, FindingKind, OpenBranch, REPORT_VERSION, Reason, Report, Source,
     TargetReport, TargetStatus, TestReport, Warning,
