@@ -66,6 +66,9 @@ pub struct Generate {
     /// Start from the calls recorded in this capture file (repeatable)
     #[arg(long, value_name = "FILE")]
     pub traffic: Vec<PathBuf>,
+    /// Use the values of a capture that is not masked as they are, personal data included
+    #[arg(long, requires = "traffic")]
+    pub no_mask: bool,
     /// Do everything, but write nothing to the project
     #[arg(long)]
     pub dry_run: bool,

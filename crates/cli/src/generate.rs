@@ -6,7 +6,7 @@ use report::Files;
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
 use crate::tree::{REPORT, Tree};
-use crate::{Exit, functions, locate, session, terminal};
+use crate::{Exit, functions, locate, masking, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
     let (directory, language) = locate::project(&arguments.directory)?;
@@ -16,7 +16,7 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     for typed in lines {
         add(&mut targets, locate::target(&directory, typed)?);
     }
-    let captures = arguments.traffic.iter().map(|file| traffic::read(file)).collect::<Result<_>>()?;
+    let captures = masking::read_captures(&directory, &arguments.traffic, !arguments.no_mask)?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
 
     let meter = Meter::start();

@@ -1,10 +1,12 @@
 //! The `pathsmith` command: arguments, progress, files and exit codes.
 
 mod arguments;
+mod config;
 mod doctor;
 mod functions;
 mod generate;
 mod locate;
+mod masking;
 mod paths;
 mod progress;
 mod session;

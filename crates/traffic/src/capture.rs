@@ -37,6 +37,10 @@ impl Capture {
         &self.records
     }
 
+    pub fn records_mut(&mut self) -> &mut [Record] {
+        &mut self.records
+    }
+
     /// The records that could not be read, and the parts of the others that no longer fit the program.
     pub fn warnings(&self, program: &Program) -> Vec<Warning> {
         let broken = self.skipped.iter().map(|(place, problem)| Warning {

@@ -42,6 +42,10 @@ pub struct Record {
     /// The branches that it took, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Branch>,
+    /// Present, even if empty, once Pathsmith has masked the record: for each kind of data, such as `email`,
+    /// the fields in which it was replaced, such as `order.Customer.Email`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub masked: Option<BTreeMap<String, Vec<String>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

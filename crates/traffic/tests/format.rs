@@ -186,6 +186,7 @@ fn record() -> impl Strategy<Value = Record> {
         function: name.clone(),
         calls: vec![DependencyCall { method: name.clone(), results: vec![answer], ..Default::default() }],
         trace: vec![Branch { function: name, site, taken }],
+        masked: None,
         ..holding(input)
     })
 }
