@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use ir::{Edge, PackageId, Program};
+use ir::{Edge, FileId, PackageId, Program};
 
-use crate::{Case, Catalog, Depth, Observation, Recorder, Result, Suite, Test, Warning};
+use crate::{Case, Catalog, Depth, Observation, Outline, Recorder, Result, Suite, Test, Vocabulary, Warning};
 
 pub trait Language {
     fn name(&self) -> &'static str;
@@ -56,6 +56,15 @@ pub trait Project: Sync {
 
     /// A case as source, on one line, for people to read.
     fn spell(&self, catalog: &Catalog, case: &Case) -> String;
+
+    /// What the simplifier needs to know of a file.
+    fn outline(&self, _file: FileId) -> Result<Outline> {
+        Ok(Outline::default())
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        Vocabulary::default()
+    }
 }
 
 pub trait Harness: Send + Sync {
