@@ -6,12 +6,15 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::record::arguments::{Instrument, Record};
+
 const EXAMPLES: &str = "\
 Examples:
   pathsmith generate ./...                          Write tests for every package below here
   pathsmith generate --target orders/refund.go:42   Write a test that runs one line
   pathsmith generate --target Orders#refund         Write tests for all branches of a method
   pathsmith paths Service.Refund                    List a function's paths and what decides them
+  pathsmith record --out calls.jsonl -- go run .    Record real calls, for generate --traffic
   pathsmith doctor                                  Check this machine";
 
 const GENERATE_EXAMPLES: &str = "\
@@ -51,6 +54,10 @@ pub enum Command {
     /// List a function's branch paths, or draw its graphs
     #[command(after_help = PATHS_EXAMPLES)]
     Paths(Paths),
+    /// Run a command, or listen, and write the calls that programs make to a masked capture
+    Record(Record),
+    /// Build a Go program, or a Java agent, that sends its calls to `record --listen`
+    Instrument(Instrument),
     /// Check the toolchains, the solver, the sandbox and the cache
     Doctor,
 }

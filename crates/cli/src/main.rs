@@ -9,6 +9,7 @@ mod locate;
 mod masking;
 mod paths;
 mod progress;
+mod record;
 mod session;
 mod terminal;
 mod tree;
@@ -25,11 +26,26 @@ const LANGUAGES: [&dyn Language; 2] = [&lang_go::Go, &lang_java::Java];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
-    Done = 0,
-    TargetNotReached = 1,
-    Failed = 2,
-    TargetUnreachable = 3,
-    Interrupted = 130,
+    Done,
+    TargetNotReached,
+    Failed,
+    TargetUnreachable,
+    Interrupted,
+    /// That of the command which was recorded.
+    OfCommand(u8),
+}
+
+impl Exit {
+    fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::TargetNotReached => 1,
+            Self::Failed => 2,
+            Self::TargetUnreachable => 3,
+            Self::Interrupted => 130,
+            Self::OfCommand(code) => code,
+        }
+    }
 }
 
 fn main() -> ExitCode {
@@ -43,13 +59,15 @@ fn main() -> ExitCode {
         terminal::print_error(&error);
         Exit::Failed
     });
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit.code())
 }
 
 fn run(command: &Command) -> Result<Exit> {
     match command {
         Command::Generate(arguments) => generate::run(arguments),
         Command::Paths(arguments) => paths::run(arguments),
+        Command::Record(arguments) => record::run(arguments),
+        Command::Instrument(arguments) => record::instrument(arguments),
         Command::Doctor => doctor::run(),
     }
 }

@@ -1,8 +1,9 @@
 //! What a run owns, and how all of it is cleared away however the run ends.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use api::{Error, Result};
@@ -11,6 +12,8 @@ use crate::{Exit, terminal};
 
 /// Held while the project is changed. An interrupt takes it and never gives it back.
 static GATE: Mutex<()> = Mutex::new(());
+
+static USERS_TMPDIR: OnceLock<Option<OsString>> = OnceLock::new();
 
 pub struct Session {
     scratch: PathBuf,
@@ -31,11 +34,18 @@ impl Session {
                 )
             })?;
         let session = Self { scratch: scratch.keep() };
+        USERS_TMPDIR.get_or_init(|| std::env::var_os("TMPDIR"));
         // SAFETY: no other thread exists yet, so none can be reading the environment.
         unsafe { std::env::set_var("TMPDIR", &session.scratch) };
         let scratch = session.scratch.clone();
+        // SAFETY: these two calls install no handler.
+        let is_under_nohup = unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) } == libc::SIG_IGN;
         ctrlc::set_handler(move || interrupt(&scratch))
             .map_err(|error| Error::internal("listening for interrupts", error))?;
+        if is_under_nohup {
+            // SAFETY: as above.
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+        }
         Ok(session)
     }
 }
@@ -45,6 +55,11 @@ impl Drop for Session {
         let _gate = uninterrupted();
         clear(&self.scratch);
     }
+}
+
+/// What `TMPDIR` was before the session began.
+pub fn users_temporary_directory() -> Option<OsString> {
+    USERS_TMPDIR.get().cloned().flatten()
 }
 
 /// Delays interrupts until the guard is dropped. Once one has begun, this waits for the process to end.
@@ -57,7 +72,7 @@ fn interrupt(scratch: &Path) {
     clear(scratch);
     terminal::note("\ninterrupted");
     // SAFETY: `_exit` has no preconditions. `exit` would run Z3's destructors under threads that still use it.
-    unsafe { libc::_exit(Exit::Interrupted as i32) }
+    unsafe { libc::_exit(Exit::Interrupted.code().into()) }
 }
 
 fn clear(scratch: &Path) {

@@ -61,15 +61,18 @@ impl Tree {
     fn write_report(&self, report: &str) -> Result<()> {
         let path = self.directory.join(REPORT);
         let write = || -> io::Result<()> {
-            let ignore = path.with_file_name(".gitignore");
-            if ignore.symlink_metadata().is_err() {
-                place_new(&ignore, "*\n")?;
-            }
+            hide_from_git(&path)?;
             staged(&path, report)?.persist(&path)?;
             Ok(())
         };
         write().map_err(|error| unwritable(&path, &error))
     }
+}
+
+/// Makes the directory that `file` is to be in, with a `.gitignore` that hides all of it.
+pub fn hide_from_git(file: &Path) -> io::Result<()> {
+    let ignore = file.with_file_name(".gitignore");
+    if ignore.symlink_metadata().is_err() { place_new(&ignore, "*\n") } else { Ok(()) }
 }
 
 fn place_new(path: &Path, text: &str) -> io::Result<()> {

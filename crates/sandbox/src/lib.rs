@@ -7,8 +7,10 @@ mod child;
 mod command;
 mod confinement;
 mod family;
+mod foreground;
 mod pipes;
 mod shared_memory;
+mod signals;
 
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[path = "linux/mod.rs"]
@@ -21,9 +23,11 @@ pub use child::{Child, Output, Usage};
 pub use command::{Command, Sink};
 pub use confinement::{Confinement, OnAttempt};
 pub use family::kill_all;
+pub use foreground::Foreground;
 pub use pipes::wait_readable;
 pub use platform::{confinement_support, private_network_support};
 pub use shared_memory::SharedMemory;
+pub use signals::Signals;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

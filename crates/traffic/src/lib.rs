@@ -2,6 +2,7 @@
 
 mod bind;
 mod capture;
+pub mod collect;
 mod read;
 mod scalar;
 mod stale;
