@@ -8,6 +8,7 @@ pub mod load;
 pub mod lower;
 mod maven;
 mod project;
+mod record;
 pub mod run;
 pub mod source;
 pub mod toolchain;

@@ -32,6 +32,10 @@ impl Language for Java {
     fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>> {
         Ok(Box::new(JavaProject::load(directory, options)?))
     }
+
+    fn recorder(&self) -> Option<&dyn api::Recorder> {
+        Some(self)
+    }
 }
 
 impl JavaProject {

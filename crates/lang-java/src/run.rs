@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use api::Result;
 
+pub(crate) use compile::compile_probed;
 pub use coverage::existing_coverage;
 pub use harness::harness;
 

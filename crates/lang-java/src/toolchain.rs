@@ -16,6 +16,17 @@ const INSTALL_ADVICE: &str =
 /// Options that start a short-lived JVM quickly, and leave nothing in the temporary directory.
 pub const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
 
+/// Java sources for [`Toolchain::build`], by directory and class.
+macro_rules! embed {
+    ($($directory:literal: $($name:literal)*;)*) => {
+        &[$($((
+            concat!($name, ".java"),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../instrumentation/java/", $directory, "/", $name, ".java")),
+        )),*),*]
+    };
+}
+pub(crate) use embed;
+
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     /// JAVA_HOME.

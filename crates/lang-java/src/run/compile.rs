@@ -18,8 +18,8 @@ use crate::toolchain::class_path;
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 const DOING: &str = "compiling the project with probes";
 
-pub(super) struct Probed {
-    classes: PathBuf,
+pub(crate) struct Probed {
+    pub classes: PathBuf,
     /// The files that do not compile with probes, and why. Their classes are the module's plain ones.
     pub refused: BTreeMap<FileId, String>,
 }
@@ -27,24 +27,37 @@ pub(super) struct Probed {
 pub(super) fn probed(sources: &Sources, index: usize) -> Result<Arc<Probed>> {
     let programs = programs(sources)?;
     sources.builds.probed.get(index, || {
-        let (module, root) =
-            (&sources.modules[index], sources.scratch.path().join(format!("probed/{index}")));
-        let mut files = BTreeMap::new();
-        for (number, (file, text)) in sources.program.files.iter().zip(&sources.probed).enumerate() {
-            if sources.module_index(file.package) == index && *text != file.text {
-                let directory = root.join(format!("sources/{number}"));
-                let path = directory.join(Path::new(&file.path).file_name().unwrap_or_default());
-                (fs::create_dir_all(directory).and_then(|()| fs::write(&path, text)))
-                    .map_err(|cause| Error::internal(DOING, cause))?;
-                files.insert(path, FileId(number as u32));
-            }
-        }
-        let entries = class_path([&programs.classes, &module.classes].into_iter().chain(&module.class_path));
-        let job = Job { sources, module, root: &root, entries, encoding: "UTF-8" };
-        let refused = job.compile(files.keys().cloned().collect())?;
-        let refused = refused.into_iter().map(|(path, reason)| (files[&path], reason)).collect();
-        Ok(Probed { classes: root.join("classes"), refused })
+        let root = sources.scratch.path().join(format!("probed/{index}"));
+        compile_probed(sources, index, &root, &programs.classes, |_| Ok(()))
     })
+}
+
+/// Works below `root`. `probes` holds the probes' classes, and `edit` may change the directory of sources first.
+pub(crate) fn compile_probed(
+    sources: &Sources,
+    index: usize,
+    root: &Path,
+    probes: &PathBuf,
+    edit: impl FnOnce(&Path) -> Result<()>,
+) -> Result<Probed> {
+    let (module, mut files) = (&sources.modules[index], BTreeMap::new());
+    for (number, (file, text)) in sources.program.files.iter().zip(&sources.probed).enumerate() {
+        if sources.module_index(file.package) == index && *text != file.text {
+            let directory = root.join(format!("sources/{number}"));
+            let path = directory.join(Path::new(&file.path).file_name().unwrap_or_default());
+            (fs::create_dir_all(directory).and_then(|()| fs::write(&path, text)))
+                .map_err(|cause| Error::internal(DOING, cause))?;
+            files.insert(path, FileId(number as u32));
+        }
+    }
+    if !files.is_empty() {
+        edit(&root.join("sources"))?;
+    }
+    let entries = class_path([probes, &module.classes].into_iter().chain(&module.class_path));
+    let job = Job { sources, module, root, entries, encoding: "UTF-8" };
+    let refused = job.compile(files.keys().cloned().collect())?;
+    let refused = refused.into_iter().map(|(path, reason)| (files[&path], reason)).collect();
+    Ok(Probed { classes: root.join("classes"), refused })
 }
 
 /// The directory of the classes of a module's own tests.

@@ -9,16 +9,7 @@ use api::{Error, Result};
 use sandbox::Command;
 
 use crate::source::Sources;
-use crate::toolchain::QUICK_START;
-
-macro_rules! embed {
-    ($($directory:literal: $($name:literal)*;)*) => {
-        &[$($((
-            concat!($name, ".java"),
-            include_str!(concat!("../../../../instrumentation/java/", $directory, "/", $name, ".java")),
-        )),*),*]
-    };
-}
+use crate::toolchain::{QUICK_START, embed};
 
 const FILES: &[(&str, &str)] = embed! {
     "probe/pathsmith/probe": "Probe";

@@ -79,13 +79,17 @@ public final class Probe {
 
     /** Wraps the selector of a switch, and reports the tests of its arms. See {@link Switch}. */
     public static int chooseInt(int value, String arms) {
-        Switch.of(arms).report(value, null);
+        if (!listener.isIdle()) {
+            Switch.of(arms).report(value, null);
+        }
         return value;
     }
 
     /** The same for a string, an enum or a box. For null, the switch is going to throw. */
     public static <T> T choose(T value, String arms) {
-        if (value instanceof String) {
+        if (listener.isIdle()) {
+            return value;
+        } else if (value instanceof String) {
             Switch.of(arms).report(0, (String) value);
         } else if (value instanceof Enum) {
             chooseInt(((Enum<?>) value).ordinal(), arms);
@@ -216,6 +220,11 @@ public final class Probe {
     public static class Listener {
         /** An edge is twice its site's id, plus one for a true outcome. */
         public void edge(int edge) {}
+
+        /** Whether outcomes on this thread would be ignored, so that working them out can be spared. */
+        public boolean isIdle() {
+            return false;
+        }
 
         public void longs(int edge, long a, long b) {
             edge(edge);

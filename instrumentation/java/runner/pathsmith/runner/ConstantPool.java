@@ -7,12 +7,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The constants that are added to a class file. */
-final class ConstantPool {
+public final class ConstantPool {
     static final int UTF8 = 1;
     static final int CLASS = 7;
     static final int FIELD = 9;
-    static final int METHOD = 10;
+    public static final int METHOD = 10;
     static final int NAME_AND_TYPE = 12;
+    private static final int METHOD_HANDLE = 15;
 
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final DataOutputStream out = new DataOutputStream(bytes);
@@ -20,11 +21,11 @@ final class ConstantPool {
     private int next;
 
     /** The first new constant gets the index {@code next}. */
-    ConstantPool(int next) {
+    public ConstantPool(int next) {
         this.next = next;
     }
 
-    int text(String text) throws IOException {
+    public int text(String text) throws IOException {
         if (!texts.containsKey(text)) {
             out.writeByte(UTF8);
             out.writeUTF(text);
@@ -33,12 +34,19 @@ final class ConstantPool {
         return texts.get(text);
     }
 
-    int type(String name) throws IOException {
+    public int type(String name) throws IOException {
         return entry(CLASS, text(name.replace('.', '/')));
     }
 
-    int member(int tag, int owner, String name, String descriptor) throws IOException {
+    public int member(int tag, int owner, String name, String descriptor) throws IOException {
         return entry(tag, owner, entry(NAME_AND_TYPE, text(name), text(descriptor)));
+    }
+
+    public int handle(int kind, int member) throws IOException {
+        out.writeByte(METHOD_HANDLE);
+        out.writeByte(kind);
+        out.writeShort(member);
+        return next++;
     }
 
     private int entry(int tag, int... references) throws IOException {
@@ -50,11 +58,11 @@ final class ConstantPool {
     }
 
     /** As a class file states it: one more than the last index. */
-    int count() {
+    public int count() {
         return next;
     }
 
-    void writeTo(DataOutputStream file) throws IOException {
+    public void writeTo(DataOutputStream file) throws IOException {
         bytes.writeTo(file);
     }
 }
