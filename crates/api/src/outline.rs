@@ -9,7 +9,7 @@ pub type Extent = (u32, u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct SymbolId(pub u32);
 
-/// What the compiler knows of one file's names, declarations and statements. Each list is in source order.
+/// What the compiler knows of one file's names, declarations and statements.
 ///
 /// The empty outline is a safe one: a name that it does not vouch for is hidden.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -19,16 +19,25 @@ pub struct Outline {
     pub standard: Vec<u32>,
     /// The starts of the names that resolve to a type, member, function, global or constant of the project.
     pub uses: Vec<(u32, SymbolId)>,
-    /// One that holds others comes before them. Those inside functions are left out.
+    /// In source order. Those inside functions are left out.
     pub declarations: Vec<Declaration>,
     /// The statements that can be taken out of their blocks with no harm to the syntax.
     pub statements: Vec<Statement>,
 }
 
+impl Outline {
+    /// For a compiler that counts something other than bytes.
+    pub fn map_positions(&mut self, offset: impl Fn(u32) -> u32) {
+        let declared = self.declarations.iter_mut().flat_map(|it| [&mut it.extent].into_iter().chain(&mut it.body));
+        let extents = declared.chain(self.statements.iter_mut().flat_map(|it| [&mut it.extent, &mut it.subject]));
+        let starts = self.standard.iter_mut().chain(self.uses.iter_mut().map(|(start, _)| start));
+        starts.chain(extents.flat_map(|(start, end)| [start, end])).for_each(|at| *at = offset(*at));
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Declaration {
-    /// With its documentation, where the compiler keeps that.
     pub extent: Extent,
     pub declares: Vec<SymbolId>,
     /// The class or group that it is written in, as an index into [`Outline::declarations`].

@@ -5,6 +5,7 @@ pub mod emit;
 pub mod facts;
 pub mod load;
 pub mod lower;
+mod outline;
 mod project;
 pub mod run;
 pub mod source;

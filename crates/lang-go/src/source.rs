@@ -49,6 +49,7 @@ pub(crate) struct Import {
     pub imports: Vec<String>,
     /// False where importing it would need a change to go.mod.
     pub available: bool,
+    pub standard: bool,
 }
 
 pub(crate) struct DeclaredFunction {

@@ -7,6 +7,7 @@ pub mod facts;
 pub mod load;
 pub mod lower;
 mod maven;
+mod outline;
 mod project;
 mod record;
 pub mod run;

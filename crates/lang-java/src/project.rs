@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use api::{Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Project, Result, Suite, Test, Warning};
-use ir::{Edge, PackageId, Program};
+use api::{Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Outline, Project, Result, Suite, Test, Vocabulary, Warning};
+use ir::{Edge, FileId, PackageId, Program};
 
 use crate::source::Sources;
 use crate::{load, toolchain};
@@ -71,5 +71,13 @@ impl Project for JavaProject {
 
     fn spell(&self, catalog: &Catalog, case: &Case) -> String {
         crate::emit::spell(&self.sources, catalog, case)
+    }
+
+    fn outline(&self, file: FileId) -> Result<Outline> {
+        crate::outline::outline(&self.sources, file)
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        crate::outline::vocabulary()
     }
 }

@@ -2,20 +2,26 @@
 //!
 //! It fails closed: a word is shown only when it is known to be the language's or its standard library's.
 
+mod excerpt;
+mod index;
 mod lexicon;
 mod message;
 mod names;
+mod prune;
 mod restore;
+mod selection;
 mod text;
 mod tokens;
 
 use std::sync::Arc;
 
-use api::{Extent, Outline, Project, Result};
-use ir::{Edge, FileId, FunctionId, Program};
+use api::{Extent, Project, Result};
+use ir::{Edge, FileId, FunctionId};
 
+use index::Index;
 use lexicon::{Lexicon, is_standard};
 pub use names::Names;
+use selection::{Excerpt, Selection};
 use tokens::{Token, TokenKind, tokens, tokens_in};
 
 /// Parts a placeholder from digits or capitals beside it in a string, and is not restored: `Y3~42`.
@@ -25,13 +31,11 @@ pub const TARGET_MARK: &str = "/*!*/";
 
 /// One for a project. Making it reads every file.
 pub struct Simplifier<'a> {
-    program: &'a Program,
-    /// By [`FileId`].
-    outlines: Vec<Outline>,
+    index: Index<'a>,
     lexicon: Arc<Lexicon>,
 }
 
-/// Source with its names and strings hidden.
+/// Source that is cut down to what matters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Simplified {
     pub function: String,
@@ -41,11 +45,9 @@ pub struct Simplified {
 
 impl<'a> Simplifier<'a> {
     pub fn new(project: &'a dyn Project) -> Result<Self> {
-        let program = project.program();
-        let files = (0..program.files.len() as u32).map(FileId);
-        let outlines = files.map(|file| project.outline(file)).collect::<Result<Vec<_>>>()?;
-        let lexicon = Arc::new(Lexicon::new(program, &outlines, project.vocabulary()));
-        Ok(Self { program, outlines, lexicon })
+        let index = Index::new(project)?;
+        let lexicon = Arc::new(Lexicon::new(index.program, &index.outlines, project.vocabulary()));
+        Ok(Self { index, lexicon })
     }
 
     /// An empty table, for a new conversation.
@@ -54,24 +56,34 @@ impl<'a> Simplifier<'a> {
     }
 
     /// The function's source. The target may lie in one of its closures or callees, and gets a [`TARGET_MARK`].
-    pub fn simplify(&self, function: FunctionId, _target: Option<Edge>, names: &mut Names) -> Simplified {
-        let function = &self.program[self.program.outermost(function)];
-        let function = self.rename(function.file, (function.span.start, function.span.end), names);
-        Simplified { function, context: String::new() }
+    pub fn simplify(&self, function: FunctionId, target: Option<Edge>, names: &mut Names) -> Simplified {
+        self.write(function, target, |Excerpt { file, tokens }| {
+            names.hide_tokens(tokens.into_iter(), |_, token| is_standard(&self.index.outlines[file.index()], token))
+        })
+    }
+
+    /// The same with nothing hidden: what restoring gives back. It is never for a prompt.
+    pub fn shorten(&self, function: FunctionId, target: Option<Edge>) -> Simplified {
+        self.write(function, target, |excerpt| excerpt.tokens.iter().map(|token| token.text).collect())
+    }
+
+    fn write(&self, function: FunctionId, target: Option<Edge>, mut spell: impl FnMut(Excerpt) -> String) -> Simplified {
+        let (function, context) = Selection::of(&self.index, self.index.program.outermost(function), target);
+        Simplified { function: spell(function), context: context.into_iter().map(spell).collect::<Vec<_>>().join("\n") }
     }
 
     /// A part of a file with nothing left out, so that [`Names::restore_code`] gives back its very bytes.
     pub fn rename(&self, file: FileId, extent: Extent, names: &mut Names) -> String {
         names.hide_tokens(self.tokens(file, extent), |_, token| {
-            is_standard(&self.outlines[file.index()], token)
+            is_standard(&self.index.outlines[file.index()], token)
         })
     }
 
     /// What holds on an edge, as [`ir::Site::describe`] words it.
     pub fn condition(&self, edge: Edge, names: &mut Names) -> String {
-        let site = &self.program[edge.site()];
-        let function = &self.program[self.program.outermost(site.function)];
-        let outline = &self.outlines[function.file.index()];
+        let site = &self.index.program[edge.site()];
+        let function = &self.index.program[self.index.program.outermost(site.function)];
+        let outline = &self.index.outlines[function.file.index()];
         // The wording is not a span of the file, so each of its words is traced to those of the source.
         let verdicts = |span: ir::Span, word: &str| -> Vec<bool> {
             let same = self.tokens(function.file, (span.start, span.end)).filter(|token| token.text == word);
@@ -92,6 +104,6 @@ impl<'a> Simplifier<'a> {
     }
 
     fn tokens(&self, file: FileId, extent: Extent) -> impl Iterator<Item = Token<'a>> + use<'a> {
-        tokens_in(&self.program[file].text, extent.0 as usize..extent.1 as usize)
+        tokens_in(&self.index.program[file].text, extent.0 as usize..extent.1 as usize)
     }
 }

@@ -22,7 +22,7 @@ type fileWriter struct {
 	constantEnd token.Pos
 }
 
-func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.Info, unnamed map[string]int) {
+func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.Info, unnamed map[string]int) error {
 	w := &fileWriter{loader: l, info: info, file: l.files.File(syntax.Pos()), locals: map[types.Object]int{}, unnamed: unnamed}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		w.findTrueEnds(syntax, text)
@@ -59,6 +59,10 @@ func (l *loader) writeFile(id int, syntax *ast.File, text []byte, info *types.In
 		}
 	}
 	l.out.number(factEnd)
+	if l.outlines == "" {
+		return nil
+	}
+	return w.writeOutline(id, syntax)
 }
 
 func (w *fileWriter) findTrueEnds(syntax *ast.File, text []byte) {

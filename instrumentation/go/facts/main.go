@@ -20,6 +20,10 @@ import (
 
 type request struct {
 	Output string
+	// Outlines is the directory for the outlines of files. None are written if it is empty.
+	Outlines string
+	// Standard lists the packages of the standard library.
+	Standard []string
 	// Exports gives the file of export data for each import path.
 	Exports map[string]string
 	// Units are the packages to check from source, each after those that it imports.
@@ -58,6 +62,8 @@ type loader struct {
 	functions []declared
 	generics  *generics
 	platform  *platform
+	outlines  string
+	standard  map[string]bool
 }
 
 func main() {
@@ -97,6 +103,11 @@ func load(req request, output io.Writer) (*loader, error) {
 		globalIDs: map[*types.Var]int{},
 		generics:  newGenerics(),
 		platform:  newPlatform(),
+		outlines:  req.Outlines,
+		standard:  map[string]bool{},
+	}
+	for _, path := range req.Standard {
+		l.standard[path] = true
 	}
 	l.compiled = importer.ForCompiler(l.files, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(req.Exports[path])
@@ -185,7 +196,9 @@ func (l *loader) check(u unit) error {
 	l.platform.addPackage(syntax, u.Files, info)
 	unnamed := map[string]int{}
 	for i, file := range syntax {
-		l.writeFile(u.FirstFile+i, file, texts[i], info, unnamed)
+		if err := l.writeFile(u.FirstFile+i, file, texts[i], info, unnamed); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ const FILES: &[(&str, &str)] = embed!(
     "keys.go",
     "main.go",
     "members.go",
+    "outline.go",
     "platform.go",
     "table.go",
     "wire.go"
@@ -37,6 +38,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(3600);
 #[serde(rename_all = "PascalCase")]
 pub(super) struct Request {
     pub output: PathBuf,
+    pub outlines: PathBuf,
+    pub standard: Vec<String>,
     pub exports: BTreeMap<String, String>,
     pub units: Vec<Unit>,
     pub helpers: Vec<&'static str>,

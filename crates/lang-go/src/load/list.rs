@@ -161,6 +161,7 @@ impl Listing {
         let import = |package: &Listed| Import {
             name: package.name.clone(),
             imports: package.imports.clone(),
+            standard: package.standard,
             available: match package.standard {
                 true => !package.import_path.starts_with("vendor/"),
                 false => required.contains(&package.module.path),

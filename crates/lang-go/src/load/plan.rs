@@ -44,6 +44,8 @@ pub(super) fn plan(listing: &Listing, sources: &mut Sources) -> Result<Request> 
     let members = library::members(sources.module.language_version);
     Ok(Request {
         output: sources.scratch.path().join("facts"),
+        outlines: sources.scratch.path().to_owned(),
+        standard: sources.imports.iter().filter(|it| it.1.standard).map(|it| it.0.clone()).collect(),
         exports,
         units,
         helpers: listing.helpers.clone(),

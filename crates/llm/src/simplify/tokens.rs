@@ -27,8 +27,12 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub fn end(&self) -> usize {
-        self.start + self.text.len()
+    pub fn is_word(&self) -> bool {
+        self.kind == TokenKind::Word
+    }
+
+    pub fn is_gap(&self) -> bool {
+        matches!(self.kind, TokenKind::Space | TokenKind::Comment)
     }
 
     /// A literal's opening quotes, content and closing quotes. Any other token is all content.

@@ -26,7 +26,7 @@ import javax.tools.ToolProvider;
 
 /**
  * Compiles the modules of a project, and writes what the compiler knows: {@code table.json}, and for file number
- * n its text as {@code n.txt} and its attributed tree as {@code n.json}.
+ * n its text as {@code n.txt}, its attributed tree as {@code n.json} and its outline as {@code n.outline.json}.
  */
 public final class Facts {
     /** The exit status when the project does not compile. The reasons are in {@code errors.txt}. */
@@ -40,6 +40,7 @@ public final class Facts {
     private final List<String> packages = new ArrayList<>();
     private final Set<Integer> caught = new TreeSet<>();
     private final Set<Integer> tested = new TreeSet<>();
+    private final OutlineSymbols symbols = new OutlineSymbols();
     private int firstFile;
 
     private Facts(Request request) {
@@ -113,6 +114,7 @@ public final class Facts {
                     usage.scan(unit, firstFile + number);
                     write(firstFile + number + ".txt", text);
                     write(firstFile + number + ".json", Trees.write(task, table, unit));
+                    write(firstFile + number + ".outline.json", Outline.write(task, symbols, unit, text));
                 }
             }
             usage.caught.forEach(type -> caught.add(table.classId(type)));
