@@ -19,7 +19,7 @@ pub struct Outline {
     pub standard: Vec<u32>,
     /// The starts of the names that resolve to a type, member, function, global or constant of the project.
     pub uses: Vec<(u32, SymbolId)>,
-    /// In source order. Those inside functions are left out.
+    /// In source order. Local ones are left out.
     pub declarations: Vec<Declaration>,
     /// The statements that can be taken out of their blocks with no harm to the syntax.
     pub statements: Vec<Statement>,
@@ -28,8 +28,10 @@ pub struct Outline {
 impl Outline {
     /// For a compiler that counts something other than bytes.
     pub fn map_positions(&mut self, offset: impl Fn(u32) -> u32) {
-        let declared = self.declarations.iter_mut().flat_map(|it| [&mut it.extent].into_iter().chain(&mut it.body));
-        let extents = declared.chain(self.statements.iter_mut().flat_map(|it| [&mut it.extent, &mut it.subject]));
+        let declared =
+            self.declarations.iter_mut().flat_map(|it| [&mut it.extent].into_iter().chain(&mut it.body));
+        let extents =
+            declared.chain(self.statements.iter_mut().flat_map(|it| [&mut it.extent, &mut it.subject]));
         let starts = self.standard.iter_mut().chain(self.uses.iter_mut().map(|(start, _)| start));
         starts.chain(extents.flat_map(|(start, end)| [start, end])).for_each(|at| *at = offset(*at));
     }
@@ -44,7 +46,7 @@ pub struct Declaration {
     pub parent: Option<u32>,
     /// What may be left out for want of room: the inside of a function's braces, or an initial value.
     pub body: Option<Extent>,
-    /// The type that it helps to make or describe, as a constructor, a field or a constant.
+    /// The type or global that it helps to make or describe, as a constructor, field, constant or assignment.
     pub serves: Option<SymbolId>,
 }
 

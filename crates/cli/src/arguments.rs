@@ -38,6 +38,12 @@ Examples:
   pathsmith paths orders/refund.go:42 --format dot | dot -Tsvg > refund.svg
   pathsmith paths orders.Service.Refund --format mermaid --graph data";
 
+const SIMPLIFY_EXAMPLES: &str = "\
+Examples:
+  pathsmith simplify Service.Refund
+  pathsmith simplify Service.Refund --target orders/refund.go:42
+  pathsmith simplify 'InvoiceService#issue' --dir billing --names";
+
 /// Writes unit tests that reach the branches which no test takes yet.
 #[derive(Parser)]
 #[command(name = "pathsmith", version, after_help = EXAMPLES)]
@@ -58,6 +64,9 @@ pub enum Command {
     Record(Record),
     /// Build a Go program, or a Java agent, that sends its calls to `record --listen`
     Instrument(Instrument),
+    /// Show a function as a model would see it, with its names and strings hidden
+    #[command(after_help = SIMPLIFY_EXAMPLES)]
+    Simplify(Simplify),
     /// Check the toolchains, the solver, the sandbox and the cache
     Doctor,
 }
@@ -105,6 +114,22 @@ pub struct Paths {
     pub limit: NonZeroUsize,
     #[command(flatten)]
     pub exploring: Exploring,
+}
+
+#[derive(Args)]
+pub struct Simplify {
+    /// A function's name or FILE:LINE, as for `paths`
+    #[arg(value_name = "FUNC")]
+    pub function: String,
+    /// The project, or a directory in it
+    #[arg(long = "dir", value_name = "DIR", default_value = ".")]
+    pub directory: PathBuf,
+    /// Simplify for the branch on this line, which may be in a function that FUNC calls
+    #[arg(long, value_name = "FILE:LINE")]
+    pub target: Option<String>,
+    /// Also list what each placeholder stands for; a model never sees that
+    #[arg(long)]
+    pub names: bool,
 }
 
 #[derive(Args)]

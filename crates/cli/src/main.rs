@@ -11,6 +11,7 @@ mod paths;
 mod progress;
 mod record;
 mod session;
+mod simplify;
 mod terminal;
 mod tree;
 
@@ -68,6 +69,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Paths(arguments) => paths::run(arguments),
         Command::Record(arguments) => record::run(arguments),
         Command::Instrument(arguments) => record::instrument(arguments),
+        Command::Simplify(arguments) => simplify::run(arguments),
         Command::Doctor => doctor::run(),
     }
 }

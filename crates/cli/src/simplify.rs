@@ -29,7 +29,13 @@ pub fn run(arguments: &Simplify) -> Result<Exit> {
     let simplified = simplifier.simplify(function, target, &mut names);
     let mut sections = vec![simplified.function, simplified.context, names.take_hints()];
     if arguments.names {
-        sections.push(names.table().iter().map(|(placeholder, original)| format!("{placeholder} = {original}\n")).collect());
+        sections.push(
+            names
+                .table()
+                .iter()
+                .map(|(placeholder, original)| format!("{placeholder} = {original}\n"))
+                .collect(),
+        );
     }
     drop(meter);
     drop(session::uninterrupted());
@@ -43,10 +49,13 @@ pub fn run(arguments: &Simplify) -> Result<Exit> {
 
 fn branch_at(program: &Program, function: FunctionId, line: u32) -> Result<Edge> {
     let sites = (0..).map(SiteId).zip(&program.sites);
-    let branches: Vec<_> = sites.filter(|(_, it)| it.function == function && it.kind != SiteKind::Entry).collect();
-    let on_line = branches.iter().filter(|(_, site)| site.span.line == line).min_by_key(|(_, site)| site.span.start);
+    let branches: Vec<_> =
+        sites.filter(|(_, it)| it.function == function && it.kind != SiteKind::Entry).collect();
+    let on_line =
+        branches.iter().filter(|(_, site)| site.span.line == line).min_by_key(|(_, site)| site.span.start);
     on_line.map(|(id, _)| Edge::new(*id, true)).ok_or_else(|| {
-        let advice = match branches.iter().map(|(_, site)| site.span.line).min_by_key(|it| it.abs_diff(line)) {
+        let advice = match branches.iter().map(|(_, site)| site.span.line).min_by_key(|it| it.abs_diff(line))
+        {
             Some(nearest) => format!("The nearest is on line {nearest}."),
             None => format!("{} has none, so leave --target out.", program[function].name),
         };

@@ -6,7 +6,8 @@ use ir::FileId;
 use crate::source::Sources;
 
 /// Standard packages that a test may import though the project does not.
-const TEST_PACKAGES: &str = "bytes context errors fmt io math net/http net/http/httptest os reflect slices strings testing time";
+const TEST_PACKAGES: &str =
+    "bytes context errors fmt io math net/http net/http/httptest os reflect slices strings testing time";
 
 pub(crate) fn outline(sources: &Sources, file: FileId) -> Result<Outline> {
     const DOING: &str = "reading a file's outline";
@@ -16,7 +17,8 @@ pub(crate) fn outline(sources: &Sources, file: FileId) -> Result<Outline> {
 }
 
 pub(crate) fn vocabulary(sources: &Sources) -> Vocabulary {
-    let imported = sources.imports.iter().filter(|(_, import)| import.standard).map(|(path, _)| path.as_str());
+    let imported =
+        sources.imports.iter().filter(|(_, import)| import.standard).map(|(path, _)| path.as_str());
     Vocabulary {
         keywords: "_ break case chan const continue default defer else fallthrough for func go goto if import \
             interface map package range return select struct switch type var",

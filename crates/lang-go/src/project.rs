@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use api::{Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Outline, Project, Result, Suite, Test, Vocabulary, Warning};
+use api::{
+    Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Outline, Project, Result, Suite, Test,
+    Vocabulary, Warning,
+};
 use ir::{Edge, FileId, PackageId, Program};
 
 use crate::source::Sources;

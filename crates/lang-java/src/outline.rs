@@ -14,7 +14,8 @@ pub(crate) fn outline(sources: &Sources, file: FileId) -> Result<Outline> {
     const DOING: &str = "reading a file's outline";
     let path = sources.scratch.path().join(format!("facts/{}.outline.json", file.0));
     let json = std::fs::read(path).map_err(|cause| Error::internal(DOING, cause))?;
-    let mut outline: Outline = serde_json::from_slice(&json).map_err(|cause| Error::internal(DOING, cause))?;
+    let mut outline: Outline =
+        serde_json::from_slice(&json).map_err(|cause| Error::internal(DOING, cause))?;
     let text = &sources.program[file].text;
     if !text.is_ascii() {
         // The compiler counts UTF-16 units.

@@ -58,7 +58,9 @@ impl<'a> Simplifier<'a> {
     /// The function's source. The target may lie in one of its closures or callees, and gets a [`TARGET_MARK`].
     pub fn simplify(&self, function: FunctionId, target: Option<Edge>, names: &mut Names) -> Simplified {
         self.write(function, target, |Excerpt { file, tokens }| {
-            names.hide_tokens(tokens.into_iter(), |_, token| is_standard(&self.index.outlines[file.index()], token))
+            names.hide_tokens(tokens.into_iter(), |_, token| {
+                is_standard(&self.index.outlines[file.index()], token)
+            })
         })
     }
 
@@ -67,9 +69,17 @@ impl<'a> Simplifier<'a> {
         self.write(function, target, |excerpt| excerpt.tokens.iter().map(|token| token.text).collect())
     }
 
-    fn write(&self, function: FunctionId, target: Option<Edge>, mut spell: impl FnMut(Excerpt) -> String) -> Simplified {
+    fn write(
+        &self,
+        function: FunctionId,
+        target: Option<Edge>,
+        mut spell: impl FnMut(Excerpt) -> String,
+    ) -> Simplified {
         let (function, context) = Selection::of(&self.index, self.index.program.outermost(function), target);
-        Simplified { function: spell(function), context: context.into_iter().map(spell).collect::<Vec<_>>().join("\n") }
+        Simplified {
+            function: spell(function),
+            context: context.into_iter().map(spell).collect::<Vec<_>>().join("\n"),
+        }
     }
 
     /// A part of a file with nothing left out, so that [`Names::restore_code`] gives back its very bytes.

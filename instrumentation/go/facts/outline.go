@@ -116,6 +116,10 @@ func (o *outline) addDeclaration(decl ast.Decl) {
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
 		d := declaration{Extent: o.extent(decl), Declares: []token.Pos{decl.Name.Pos()}}
+		if decl.Name.Name == "init" && decl.Recv == nil && decl.Body != nil {
+			o.addInit(d, decl.Body)
+			return
+		}
 		if decl.Body != nil {
 			d.Body = &extent{o.file.Offset(decl.Body.Lbrace) + 1, o.file.Offset(decl.Body.Rbrace)}
 		}
@@ -133,13 +137,31 @@ func (o *outline) addDeclaration(decl ast.Decl) {
 		for _, spec := range decl.Specs {
 			d := o.spec(spec)
 			if isCounted(decl) {
-				group.Declares, group.Serves = append(group.Declares, d.Declares...), max(group.Serves, d.Serves)
+				group.Declares = append(group.Declares, d.Declares...)
+				if d.Serves.IsValid() {
+					group.Serves = d.Serves
+				}
 			} else {
 				d.Parent = &parent
 				o.Declarations = append(o.Declarations, d)
 			}
 		}
 		o.Declarations[parent] = group
+	}
+}
+
+// addInit lists each statement apart, so that a global can be shown with the one that sets it.
+func (o *outline) addInit(function declaration, body *ast.BlockStmt) {
+	parent := len(o.Declarations)
+	o.Declarations = append(o.Declarations, function)
+	for _, stmt := range body.List {
+		d := declaration{Extent: o.extent(stmt), Parent: &parent}
+		if assignment, ok := stmt.(*ast.AssignStmt); ok {
+			if global, _ := o.named(assignment.Lhs[0]); global != nil {
+				d.Serves = global.Pos()
+			}
+		}
+		o.Declarations = append(o.Declarations, d)
 	}
 }
 

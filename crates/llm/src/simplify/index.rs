@@ -26,7 +26,8 @@ impl<'a> Index<'a> {
     pub fn new(project: &'a dyn Project) -> Result<Self> {
         let program = project.program();
         let (outlines, declared, servants) = Default::default();
-        let mut index = Self { program, outlines, declared, servants, functions: vec![Vec::new(); program.files.len()] };
+        let mut index =
+            Self { program, outlines, declared, servants, functions: vec![Vec::new(); program.files.len()] };
         for file in (0..program.files.len() as u32).map(FileId) {
             let mut outline = project.outline(file)?;
             outline.standard.sort_unstable();

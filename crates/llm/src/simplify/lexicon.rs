@@ -111,10 +111,9 @@ impl Lexicon {
         self.packages.iter().any(|package| package.ends_with('.') && text.starts_with(package))
     }
 
-    /// A date's layout, a charset's name, or a standard package's path.
+    /// Such as a date's layout or a charset's name.
     pub fn is_standard_literal(&self, content: &str) -> bool {
         words(content).all(|word| self.literal_words.contains(word)) && !content.contains(super::JOINER)
-            || self.packages.iter().any(|package| package == content)
     }
 
     /// The length of the tool's phrase that the text starts with.

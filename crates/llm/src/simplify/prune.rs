@@ -43,7 +43,9 @@ impl<'a> Pruner<'a> {
         let steps = within(function, statement.extent);
         let last_call = steps.iter().rposition(|step| matches!(step.op, Op::Call(_)));
         let matters = |(index, step): (usize, &&Instruction)| match self.callee(function, step) {
-            Some(callee) => route.contains(&callee) || Some(index) != last_call && self.may_write(callee, CALL_DEPTH),
+            Some(callee) => {
+                route.contains(&callee) || Some(index) != last_call && self.may_write(callee, CALL_DEPTH)
+            }
             None => matches!(step.op, Op::Receive(_)) || writes(step, &steps),
         };
         !decides(function, statement.extent) && !steps.iter().enumerate().any(matters)
@@ -86,14 +88,20 @@ impl<'a> Pruner<'a> {
             return;
         }
         let leading = leading_blocks(function, target);
-        let is_cut = |step: &Instruction| cuts.iter().any(|(cut, with)| with.is_empty() && holds(*cut, step.span.start));
-        let on_the_way: Vec<_> =
-            leading.iter().flat_map(|block| &function[*block].instructions).filter(|step| !is_cut(step)).collect();
+        let is_cut = |step: &Instruction| {
+            cuts.iter().any(|(cut, with)| with.is_empty() && holds(*cut, step.span.start))
+        };
+        let on_the_way: Vec<_> = leading
+            .iter()
+            .flat_map(|block| &function[*block].instructions)
+            .filter(|step| !is_cut(step))
+            .collect();
         let memory_matters = target.is_none() || on_the_way.iter().any(|step| acts(step));
         let handed_on = handed_on(&on_the_way, memory_matters);
         let deciding = self.deciding_assignments(id, &leading, target.is_none());
         let matters = |statement: &Statement| {
-            let steps: Vec<_> = on_the_way.iter().copied().filter(|it| holds(statement.extent, it.span.start)).collect();
+            let steps: Vec<_> =
+                on_the_way.iter().copied().filter(|it| holds(statement.extent, it.span.start)).collect();
             deciding.iter().any(|start| holds(statement.extent, *start))
                 || steps.iter().flat_map(|step| &step.targets).any(|local| handed_on.contains(local))
                 || memory_matters && steps.iter().any(|step| writes(step, &steps))
@@ -124,7 +132,8 @@ impl<'a> Pruner<'a> {
     /// Whether later text that is still shown names a variable that the statement declares.
     fn is_mentioned(&self, function: &Function, statement: &Statement, cuts: &[Cut]) -> bool {
         let text = &self.program[function.file].text;
-        let words = |extent: Extent| tokens_in(text, extent.0 as usize..extent.1 as usize).filter(|it| it.is_word());
+        let words =
+            |extent: Extent| tokens_in(text, extent.0 as usize..extent.1 as usize).filter(|it| it.is_word());
         let declared: Vec<_> = words(statement.subject).map(|token| token.text).collect();
         words((statement.extent.1, function.span.end)).any(|token| {
             declared.contains(&token.text) && !cuts.iter().any(|(cut, _)| holds(*cut, token.start as u32))
@@ -144,9 +153,11 @@ fn within(function: &Function, extent: Extent) -> Vec<&Instruction> {
 /// Whether a site lies in the extent.
 fn decides(function: &Function, extent: Extent) -> bool {
     let branches = |block: &ir::Block| {
-        matches!(block.terminator, Terminator::Branch { site: Some(_), .. }) && holds(extent, block.span.start)
+        matches!(block.terminator, Terminator::Branch { site: Some(_), .. })
+            && holds(extent, block.span.start)
     };
-    function.blocks.iter().any(branches) || within(function, extent).iter().any(|it| matches!(it.op, Op::Mark(_)))
+    function.blocks.iter().any(branches)
+        || within(function, extent).iter().any(|it| matches!(it.op, Op::Mark(_)))
 }
 
 /// The block's own sites, and those of the marks that it chooses between.
@@ -166,7 +177,10 @@ fn leading_blocks(function: &Function, target: Option<SiteId>) -> Vec<BlockId> {
     let is_goal = |block: &BlockId| target.is_some_and(|site| sites_of(function, *block).contains(&site));
     let cfg = Cfg::new(function);
     let leads: Vec<_> = function.block_ids().filter(is_goal).map(|goal| cfg.reaching(goal)).collect();
-    function.block_ids().filter(|block| leads.is_empty() || leads.iter().any(|it| it[block.index()])).collect()
+    function
+        .block_ids()
+        .filter(|block| leads.is_empty() || leads.iter().any(|it| it[block.index()]))
+        .collect()
 }
 
 /// Whether it does more than compute a value. Following a pointer is let pass, since nearly every statement does.
@@ -180,7 +194,8 @@ fn acts(step: &Instruction) -> bool {
 
 /// Whether it writes to memory that `steps` did not allocate.
 fn writes(step: &Instruction, steps: &[&Instruction]) -> bool {
-    let is_fresh = |local: &LocalId| steps.iter().any(|it| matches!(it.op, Op::Alloc) && it.targets.contains(local));
+    let is_fresh =
+        |local: &LocalId| steps.iter().any(|it| matches!(it.op, Op::Alloc) && it.targets.contains(local));
     match &step.op {
         Op::Store(Operand::Local(pointer), _) => !is_fresh(pointer),
         op => matches!(op, Op::Store(..) | Op::MapSet(..) | Op::MapDelete(..) | Op::CopyElements(..)),

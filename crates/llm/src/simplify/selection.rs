@@ -14,8 +14,8 @@ use super::tokens::Token;
 
 /// In tokens of source. The function itself, and those on the way to the target, are shown at any size.
 const ROOM: usize = 900;
-/// A body that would take more of the room than this is left out.
-const LARGEST_BODY: usize = 300;
+/// A body is left out if it is larger than this, divided by its distance.
+const LARGEST_BODY: usize = 500;
 /// In steps from the function: a callee's callee is shown whole, and what lies further off by its signature.
 const FURTHEST_BODY: u32 = 2;
 const FURTHEST: u32 = 5;
@@ -30,7 +30,7 @@ pub struct Excerpt<'a> {
 enum Need {
     /// It is named by text that is shown.
     Named,
-    /// It only serves a type that is.
+    /// It only serves a type or a global that is.
     Serving,
 }
 
@@ -65,7 +65,8 @@ impl<'s, 'a> Selection<'s, 'a> {
         let shown = this.excerpt(file, extent, cuts);
 
         let own = index.declaration_of(id);
-        for step in this.route.clone().into_iter().rev().filter_map(|function| index.declaration_of(function)) {
+        for step in this.route.clone().into_iter().rev().filter_map(|function| index.declaration_of(function))
+        {
             if Some(step) != own {
                 this.choose(step, this.cuts_in(step.0, index.declaration(step).extent), 1);
             }
@@ -81,7 +82,9 @@ impl<'s, 'a> Selection<'s, 'a> {
         while let Some(Reverse((distance, need, _, id))) = this.pending.pop() {
             this.consider(id, need, distance);
         }
-        let whole = |root: &DeclarationId| this.excerpt(root.0, index.declaration(*root).extent, this.all_cuts(*root));
+        let whole = |root: &DeclarationId| {
+            this.excerpt(root.0, index.declaration(*root).extent, this.all_cuts(*root))
+        };
         (shown, this.roots.iter().map(whole).collect())
     }
 
@@ -93,10 +96,15 @@ impl<'s, 'a> Selection<'s, 'a> {
         let text = &self.index.program[id.0].text;
         let is_value = declaration.body.is_some_and(|body| !text[..body.0 as usize].ends_with('{'));
         let outer = std::iter::successors(self.index.parent(id), |id| self.index.parent(*id));
-        let outer_size: usize = outer.filter(|it| !self.chosen.contains_key(it)).map(|it| self.size(it, &[])).sum();
+        let outer_size: usize =
+            outer.filter(|it| !self.chosen.contains_key(it)).map(|it| self.size(it, &[])).sum();
         let Some(room) = self.room.checked_sub(outer_size) else { return };
-        let whole = (is_value || need == Need::Named && distance <= FURTHEST_BODY)
-            .then(|| (self.cuts_in(id.0, declaration.body.map(|_| declaration.extent).unwrap_or_default()), room.min(LARGEST_BODY)));
+        let whole = (is_value || need == Need::Named && distance <= FURTHEST_BODY).then(|| {
+            (
+                self.cuts_in(id.0, declaration.body.map(|_| declaration.extent).unwrap_or_default()),
+                room.min(LARGEST_BODY / distance as usize),
+            )
+        });
         for (cuts, limit) in whole.into_iter().chain([(self.elision(id), room)]) {
             let size = self.size(id, &cuts);
             if size <= limit {
@@ -126,7 +134,8 @@ impl<'s, 'a> Selection<'s, 'a> {
 
     fn follow(&mut self, file: FileId, tokens: &[Token], distance: u32) {
         let index = self.index;
-        let symbols = tokens.iter().filter(|it| it.is_word()).flat_map(|it| index.used_at(file, it.start as u32));
+        let symbols =
+            tokens.iter().filter(|it| it.is_word()).flat_map(|it| index.used_at(file, it.start as u32));
         for id in symbols.filter_map(|symbol| index.declared.get(&symbol)) {
             self.queue(*id, Need::Named, distance);
         }
