@@ -75,6 +75,10 @@ impl Binder<'_> {
                 let items = bytes(datum)?.into_iter().map(|byte| Datum::Int((byte as i8).into()));
                 self.literal(&Datum::List(items.collect()), ty, name)
             }
+            // Recorded as text, which masking can read.
+            (Datum::Text(text), _, Kind::Slice(item)) if types[*item].role == Some(Role::Char) => {
+                Some(Value::List(text.encode_utf16().map(|unit| Value::Int(unit.into())).collect()))
+            }
             _ if self.is_writable(ty) => self.literal(datum, ty, name),
             _ => Some(Value::Zero),
         }

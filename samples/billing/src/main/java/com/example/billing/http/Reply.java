@@ -1,0 +1,3 @@
+package com.example.billing.http;
+
+public record Reply(int status, String text) {}
