@@ -248,7 +248,10 @@ impl<'a> Binder<'a> {
         for (name, datum) in recorded {
             let place = format!("{owner}.{name}");
             let Some(index) = self.field(ty, name) else {
-                self.losses.add(Loss::Field, place);
+                // An exception's message is recorded beside the fields that its class declares.
+                if !(types.nominal && name == "message") {
+                    self.losses.add(Loss::Field, place);
+                }
                 continue;
             };
             let field_ty = types.fields(ty)[index as usize].ty;

@@ -48,6 +48,7 @@ class Shop {
     void get(String id) {}
     void get(Order order, Parcel parcel) {}
     static void plain(Tier tier, char mark, Long count, BigDecimal price, LocalDate due, Object any) {}
+    static void sign(char[] pin, Gone gone) {}
     static void pay(List<Payment> payments) {}
 }
 "#;
@@ -70,6 +71,14 @@ fn library_values_are_written_plainly() {
         &[record("Shop.plain", json!(["GOLD", "A", 7, "-34.90", "1970-01-02", "text"]))],
         &["plain(&1, 65, &7, &{unscaled: -3490, scale: 2}, &Time { seconds: 86400, nanos: 0, offset: 0 }, \
              java.lang.String(&'text'))"],
+    );
+}
+
+#[test]
+fn characters_may_be_text_and_an_exceptions_message_is_no_stale_field() {
+    check(
+        &[record("Shop.sign", json!(["AB", {"code": 410, "message": "gone"}]))],
+        &["sign({65, 66}, Gone(410))"],
     );
 }
 
