@@ -7,6 +7,7 @@ pub mod load;
 pub mod lower;
 mod outline;
 mod project;
+mod record;
 pub mod run;
 pub mod source;
 pub mod syntax;

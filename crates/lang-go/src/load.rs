@@ -28,10 +28,20 @@ pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
 
 /// Loads without lowering: the program has no functions or sites yet. The facts are by [`ir::FileId`].
 pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Vec<FileFacts>)> {
+    check_with(directory, options, "")
+}
+
+/// As [`check`], with more flags for the go command, in the form of `GOFLAGS`.
+pub(crate) fn check_with(
+    directory: &Path,
+    options: &LoadOptions,
+    flags: &str,
+) -> Result<(Sources, Vec<FileFacts>)> {
     let directory = directory.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
         Error::input(format!("{} is not a directory", directory.display()), "name a Go module's directory")
     })?;
     let (mut toolchain, layout) = Toolchain::find(&directory)?;
+    toolchain.add_flags(flags);
     let module = list::module(&mut toolchain, &directory, &layout)?;
     let listing = list::packages(&toolchain, &module, &options.files)?;
     let scratch = tempfile::Builder::new()

@@ -21,6 +21,7 @@ mod operator;
 mod parse;
 mod place;
 mod probes;
+mod recording;
 mod select;
 mod statement;
 mod switch;
@@ -34,6 +35,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::context::{Lowerer, SourceFile};
+pub use self::recording::Recording;
 use crate::facts::FileFacts;
 
 /// Enough for [`parse::DEEPEST`] levels of nesting in a build without optimisation.
@@ -49,15 +51,33 @@ pub struct Lowered {
 
 /// Fills in the program's functions, sites and initializers. `facts` is by [`FileId`].
 pub fn lower(program: &mut Program, facts: &[FileFacts], probe_import: &str) -> Lowered {
+    on_deep_stack(|| lower_packages(program, facts, probe_import, None))
+}
+
+/// As [`lower`], but gives each file's text with calls of the recorder in it.
+pub(crate) fn lower_for_recording(
+    program: &mut Program,
+    facts: &[FileFacts],
+    import: &str,
+) -> (Vec<String>, Recording) {
+    let mut recording = Recording::default();
+    (on_deep_stack(|| lower_packages(program, facts, import, Some(&mut recording))).probed, recording)
+}
+
+fn on_deep_stack(work: impl FnOnce() -> Lowered + Send) -> Lowered {
     let threads = thread::available_parallelism().map_or(1, |count| count.get().min(8));
-    let mut work = || lower_packages(program, facts, probe_import);
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(work),
         Err(_) => work(),
     }
 }
 
-fn lower_packages(program: &mut Program, facts: &[FileFacts], probe_import: &str) -> Lowered {
+fn lower_packages(
+    program: &mut Program,
+    facts: &[FileFacts],
+    probe_import: &str,
+    mut recording: Option<&mut Recording>,
+) -> Lowered {
     let declared = declare_functions(program, facts);
     let files = std::mem::take(&mut program.files);
     let mut sources = vec![Vec::new(); program.packages.len()];
@@ -68,10 +88,14 @@ fn lower_packages(program: &mut Program, facts: &[FileFacts], probe_import: &str
     for (package, sources) in sources.iter().enumerate().filter(|(_, sources)| !sources.is_empty()) {
         let parsed: Vec<_> = sources.par_iter().map(|file| parse::parse(file.text, file.facts)).collect();
         let mut lowerer = Lowerer::new(program, &declared, sources, &mut lowered.warnings);
+        lowerer.probes.is_for_recorder = recording.is_some();
         for (file, parsed) in sources.iter().zip(&parsed) {
             lowerer.enter_file(file);
             for (name, declaration) in file.facts.declarations_in_order() {
                 lowerer.declaration(declaration, parsed.functions.get(&name));
+            }
+            if let Some(recording) = &mut recording {
+                lowerer.add_recorder(parsed, recording);
             }
         }
         lowerer.initializer(PackageId(package as u32), sources, &parsed);

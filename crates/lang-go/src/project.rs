@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::{
-    Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Outline, Project, Result, Suite, Test,
-    Vocabulary, Warning,
+    Case, Catalog, Diagnosis, Harness, Language, LoadOptions, Outline, Project, Recorder, Result, Suite,
+    Test, Vocabulary, Warning,
 };
 use ir::{Edge, FileId, PackageId, Program};
 
@@ -35,6 +35,10 @@ impl Language for Go {
 
     fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>> {
         Ok(Box::new(GoProject::load(directory, options)?))
+    }
+
+    fn recorder(&self) -> Option<&dyn Recorder> {
+        Some(self)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Toolchain {
     pub version: String,
     /// 24 for `go1.24.3`.
     pub minor: u32,
+    /// `GOFLAGS`, as the user has it.
+    pub(crate) users_flags: String,
     program: PathBuf,
     /// Set on every command, so that all of them agree wherever they run.
     environment: Vec<(&'static str, String)>,
@@ -77,7 +79,8 @@ impl Toolchain {
             ("GO111MODULE", "on".to_owned()),
             ("GOTOOLCHAIN", "local".to_owned()),
         ];
-        Ok(Self { program: tool(&root, "go"), root, version: settings.goversion, minor, environment })
+        let (version, users_flags) = (settings.goversion, settings.goflags);
+        Ok(Self { program: tool(&root, "go"), root, version, minor, users_flags, environment })
     }
 
     /// The go command, to run in `directory`. It never rewrites go.mod or go.sum.
@@ -93,6 +96,11 @@ impl Toolchain {
 
     pub fn gofmt(&self) -> Command {
         Command::new(tool(&self.root, "gofmt"))
+    }
+
+    /// Adds to the user's `GOFLAGS`.
+    pub(crate) fn add_flags(&mut self, flags: &str) {
+        self.environment.push(("GOFLAGS", harmless_flags(&format!("{} {flags}", self.users_flags))));
     }
 
     /// For a module that lies under a go.work file which does not list it.

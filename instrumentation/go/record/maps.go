@@ -17,10 +17,12 @@ import (
 const holeMark = 0
 
 type hole struct {
-	typ   reflect.Type
-	place string
-	depth int
-	role  role
+	// typ is nil for the body of a request, which has a length instead.
+	typ    reflect.Type
+	length int64
+	place  string
+	depth  int
+	role   role
 	// content is nil until the map has been read.
 	content []byte
 }
@@ -37,17 +39,21 @@ func (e *encoder) mapOrHole(t reflect.Type, m unsafe.Pointer, place string, dept
 		e.entries(t, m, place, depth)
 		return true
 	}
-	index, ok := e.unfilled[m]
+	e.hole(m, hole{typ: t, place: place, depth: depth, role: e.role})
+	return true
+}
+
+func (e *encoder) hole(address unsafe.Pointer, empty hole) {
+	index, ok := e.unfilled[address]
 	if !ok {
 		if e.unfilled == nil {
 			e.unfilled = map[unsafe.Pointer]int{}
 		}
 		index = len(e.holes)
-		e.unfilled[m], e.holes = index, append(e.holes, hole{typ: t, place: place, depth: depth, role: e.role})
+		e.unfilled[address], e.holes = index, append(e.holes, empty)
 	}
-	e.holes[index].depth = max(depth, e.holes[index].depth)
+	e.holes[index].depth = max(empty.depth, e.holes[index].depth)
 	e.out = binary.BigEndian.AppendUint32(append(e.out, holeMark), uint32(index))
-	return true
 }
 
 func (e *encoder) entries(t reflect.Type, m unsafe.Pointer, place string, depth int) {
@@ -80,8 +86,10 @@ func (e *encoder) entries(t reflect.Type, m unsafe.Pointer, place string, depth 
 	e.write(closing)
 }
 
-func touch(m any) {
-	frame, address := currentFrame(), wordsOf(m).data
+func touch(m any) { touchAt(wordsOf(m).data) }
+
+func touchAt(address unsafe.Pointer) {
+	frame := currentFrame()
 	if frame == nil {
 		return
 	}

@@ -214,6 +214,9 @@ func (e *encoder) structure(t reflect.Type, at unsafe.Pointer, depth int) bool {
 	if t.NumField() == timeType.NumField() && t.ConvertibleTo(timeType) {
 		return e.time(at)
 	}
+	if isRequest(t) {
+		return e.request(t, at, depth)
+	}
 	shape := shapeOf(t)
 	if shape.hidden {
 		return false

@@ -18,6 +18,8 @@ const LONGEST_QUOTE: usize = 160;
 #[derive(Clone)]
 pub(super) struct SourceFile<'a> {
     pub id: FileId,
+    pub package: ir::PackageId,
+    pub is_generated: bool,
     pub path: &'a str,
     pub text: &'a str,
     pub facts: &'a FileFacts,
@@ -66,7 +68,15 @@ pub(super) struct Basic {
 impl<'a> SourceFile<'a> {
     pub fn new(id: FileId, file: &'a File, facts: &'a FileFacts) -> Self {
         let line_ends = file.text.match_indices('\n').map(|(offset, _)| offset as u32).collect();
-        Self { id, path: &file.path, text: &file.text, facts, line_ends }
+        Self {
+            id,
+            package: file.package,
+            is_generated: file.generated,
+            path: &file.path,
+            text: &file.text,
+            facts,
+            line_ends,
+        }
     }
 
     pub fn span(&self, (start, end): Range) -> Span {

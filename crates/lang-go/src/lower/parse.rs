@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Parser, Tree};
 
-use super::tree::{Assignment, Function, Variable, VariableId};
+use super::tree::{Assignment, Function, Header, Variable, VariableId};
 use crate::facts::{FileFacts, Mode, Object, Range};
 
 /// A declaration whose statements and expressions nest deeper than this is not analysed.
@@ -99,6 +99,7 @@ impl<'a> Reader<'a> {
         Some(Function {
             params: receiver.into_iter().chain(list("parameters")).collect(),
             results: list("result"),
+            header: header(node),
             body: self.block(node.child_by_field_name("body")?)?,
         })
     }
@@ -128,6 +129,23 @@ impl<'a> Reader<'a> {
         let result = if depth < DEEPEST { read() } else { None };
         self.depth.set(depth);
         result
+    }
+}
+
+fn header(function: Node) -> Header {
+    let is_list = |node: &Node| node.kind() == "parameter_list";
+    let names_of = |declaration| match fields(declaration, "name") {
+        names if names.is_empty() => vec![(range(declaration).0, range(declaration).0)],
+        names => names.into_iter().map(range).collect(),
+    };
+    let names = |field| {
+        let list = function.child_by_field_name(field).filter(is_list);
+        list.into_iter().flat_map(children).flat_map(names_of)
+    };
+    Header {
+        inputs: names("receiver").chain(names("parameters")).collect(),
+        results: names("result").collect(),
+        bare_result: function.child_by_field_name("result").filter(|it| !is_list(it)).map(range),
     }
 }
 

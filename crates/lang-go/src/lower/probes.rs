@@ -8,6 +8,8 @@ use crate::facts::Range;
 pub(super) struct Probes {
     /// The name under which files import the probe package. No file of the package has it anywhere.
     package: String,
+    /// The recorder wants no operands and no ticks, and leaves the clock alone.
+    pub is_for_recorder: bool,
     pub file: FileId,
     pub edits: Vec<Edit>,
 }
@@ -17,6 +19,8 @@ pub(super) struct Edit {
     replaced: Range,
     /// Orders the edits at one offset.
     rank: (Rank, i64),
+    /// Orders those of one rank.
+    depth: i64,
     text: String,
 }
 
@@ -41,7 +45,11 @@ impl Probes {
         while texts.clone().any(|text| text.contains(&package)) {
             package.push('_');
         }
-        Self { package, file: FileId(0), edits: Vec::new() }
+        Self { package, is_for_recorder: false, file: FileId(0), edits: Vec::new() }
+    }
+
+    pub fn package(&self) -> &str {
+        &self.package
     }
 
     /// The variable that holds a switch's tag.
@@ -51,6 +59,11 @@ impl Probes {
 
     pub fn insert(&mut self, at: u32, text: String) {
         self.edit((at, at), (Rank::Statement, 0), text);
+    }
+
+    /// Goes before the other statements that are inserted there.
+    pub fn insert_first(&mut self, at: u32, text: String) {
+        self.edit((at, at), (Rank::Statement, -1), text);
     }
 
     pub fn replace(&mut self, range: Range, text: String) {
@@ -63,8 +76,16 @@ impl Probes {
         self.edit((end, end), (Rank::Close, -i64::from(start)), after.to_owned());
     }
 
+    /// Goes inside what has wrapped the same range before.
+    pub fn wrap_inside(&mut self, range: Range, before: &str, after: &str) {
+        let first = self.edits.len();
+        self.wrap(range, before, after);
+        self.edits[first].depth = first as i64 + 1;
+        self.edits[first + 1].depth = -self.edits[first].depth;
+    }
+
     fn edit(&mut self, replaced: Range, rank: (Rank, i64), text: String) {
-        self.edits.push(Edit { file: self.file, replaced, rank, text });
+        self.edits.push(Edit { file: self.file, replaced, rank, depth: 0, text });
     }
 
     /// A statement that reports the site.
@@ -73,7 +94,9 @@ impl Probes {
     }
 
     pub fn tick(&mut self, at: u32) {
-        self.insert(at, format!("{}.Tick();", self.package));
+        if !self.is_for_recorder {
+            self.insert(at, format!("{}.Tick();", self.package));
+        }
     }
 
     pub fn raise(&mut self, argument: Range) {
@@ -95,7 +118,7 @@ impl Probes {
     pub fn comparison(&self, site: SiteId, op: BinaryOp, kind: &Kind) -> Option<Comparison> {
         use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
         let package = &self.package;
-        let op = [Eq, Ne, Lt, Le, Gt, Ge].iter().position(|known| *known == op)?;
+        let op = [Eq, Ne, Lt, Le, Gt, Ge].iter().position(|known| *known == op && !self.is_for_recorder)?;
         let (function, bits) = match *kind {
             Kind::Int { bits, signed: true } => ("Int", bits),
             Kind::Int { bits, signed: false } => ("Uint", bits),
@@ -118,6 +141,9 @@ impl Probes {
 
     /// Replaces `source`, which names `time.Now` or the like, and keeps its import in use.
     pub fn clock(&mut self, range: Range, source: &str, name: &str, file_end: u32) {
+        if self.is_for_recorder {
+            return;
+        }
         let line_breaks = "\n".repeat(source.matches('\n').count());
         self.replace(range, format!("{}.{line_breaks}{name}", self.package));
         self.insert(file_end, format!("\nvar _ = {source}\n"));
@@ -129,7 +155,7 @@ impl Probes {
         if edits.is_empty() {
             return text.to_owned();
         }
-        edits.sort_by_key(|edit| (edit.replaced.0, edit.rank));
+        edits.sort_by_key(|edit| (edit.replaced.0, edit.rank, edit.depth));
         let mut copied = package_end as usize;
         let mut probed = format!("{}; import {} \"{import}\"", &text[..copied], self.package);
         for edit in edits {

@@ -102,7 +102,17 @@ pub(super) struct Function<'a> {
     /// The receiver comes first. `None` stands for one with no name, and so does a missing entry.
     pub params: Vec<Option<Variable<'a>>>,
     pub results: Vec<Option<Variable<'a>>>,
+    pub header: Header,
     pub body: Body<'a>,
+}
+
+/// Where the names in a function's header are. A name that is left out is an empty range before its type.
+pub(super) struct Header {
+    /// The receiver comes first.
+    pub inputs: Vec<Range>,
+    pub results: Vec<Range>,
+    /// The type of a single result with no parentheses, which is not among `results`.
+    pub bare_result: Option<Range>,
 }
 
 pub(super) struct Body<'a> {

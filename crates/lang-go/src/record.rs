@@ -1,0 +1,193 @@
+//! Builds a project's programs with the recorder in them, through an overlay that the go command is given.
+
+mod flags;
+mod generics;
+mod table;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use api::{Deployment, Error, Launch, LoadOptions, Recorder, Result, Warning};
+use serde::{Deserialize, Serialize};
+
+use self::flags::Flags;
+use crate::lower::Recording;
+use crate::source::Sources;
+use crate::{Go, load, lower};
+
+macro_rules! embed {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../../instrumentation/go/record/", $name)))),*]
+    };
+}
+
+const RUNTIME: &[(&str, &str)] = embed!(
+    "boxed.go",
+    "call.go",
+    "dependency.go",
+    "ending.go",
+    "frame.go",
+    "json.go",
+    "link.go",
+    "maps.go",
+    "memory.go",
+    "record.go",
+    "request.go",
+    "results.go",
+    "sampling.go",
+    "settings.go",
+    "shape.go",
+    "socket.go",
+    "value.go"
+);
+/// In the module. The underscore keeps it out of `./...`.
+const RUNTIME_DIRECTORY: &str = "_pathsmith/record";
+
+/// The file that `-overlay` names.
+#[derive(Default, Serialize, Deserialize)]
+struct Overlay {
+    #[serde(rename = "Replace", alias = "replace", default)]
+    stand_ins: BTreeMap<PathBuf, PathBuf>,
+}
+
+struct Instrumented {
+    /// The arguments, with any overlay of the user's replaced by ours, which includes it.
+    arguments: Vec<OsString>,
+    goflags: String,
+    warnings: Vec<Warning>,
+}
+
+impl Recorder for Go {
+    fn attach(&self, directory: &Path, command: &[OsString], scratch: &Path) -> Result<Launch> {
+        let is_go = command.first().is_some_and(|program| Path::new(program).ends_with("go"));
+        let go_arguments = if is_go { &command[1..] } else { &[] };
+        let Instrumented { arguments, goflags, warnings } = instrument(directory, go_arguments, scratch)?;
+        let command = [&command[..command.len() - go_arguments.len()], &arguments].concat();
+        Ok(Launch { command, environment: vec![("GOFLAGS".into(), goflags.into())], warnings })
+    }
+
+    fn deploy(&self, directory: &Path, arguments: &[OsString], out: &Path) -> Result<Deployment> {
+        let scratch = tempfile::tempdir().map_err(|cause| Error::internal("making a directory", cause))?;
+        let build = [&["build".into(), "-o".into(), out.into()], arguments].concat();
+        let Instrumented { arguments, goflags, warnings } = instrument(directory, &build, scratch.path())?;
+        // The user's own environment, which may name another platform.
+        let mut go = sandbox::Command::new("go");
+        go.args(arguments).current_dir(directory).env("PWD", directory).env("GOFLAGS", goflags);
+        let output = go.output().map_err(|cause| Error::internal("running go build", cause))?;
+        let advice = "name one main package after `--`, such as `-- ./cmd/server`, for a Unix system";
+        if !output.status.success() {
+            let cause = format!("go build failed:\n{}", String::from_utf8_lossy(&output.stderr).trim());
+            return Err(Error::input(cause, advice));
+        }
+        if fs::read(out).is_ok_and(|built| built.starts_with(b"!<arch>")) {
+            let _ = fs::remove_file(out);
+            return Err(Error::input("the package is a library, and not a program", advice));
+        }
+        Ok(Deployment { usage: out.display().to_string(), warnings })
+    }
+}
+
+/// `arguments` are those of the go command, if that is known to be what runs.
+fn instrument(directory: &Path, arguments: &[OsString], scratch: &Path) -> Result<Instrumented> {
+    let flags = Flags::new(directory, arguments)?;
+    let (mut sources, facts) = load::check_with(directory, &LoadOptions::default(), &flags.for_loading())?;
+    let import = format!("{}/{RUNTIME_DIRECTORY}", sources.module.path);
+    let (texts, recording) = lower::lower_for_recording(&mut sources.program, &facts, &import);
+
+    let mut overlay = Overlay::of_project(&sources, &texts, &recording, scratch)?;
+    if let Some(path) = flags.overlay() {
+        let users = Overlay::read(&directory.join(path))?.stand_ins;
+        let absolute = |path: PathBuf| if path.as_os_str().is_empty() { path } else { directory.join(path) };
+        overlay
+            .stand_ins
+            .extend(users.into_iter().map(|(path, stand_in)| (absolute(path), absolute(stand_in))));
+    }
+    let (index, mut warnings) = (scratch.join("overlay.json"), std::mem::take(&mut sources.warnings));
+    warnings.extend(overlay.settle(&sources, &index)?);
+    if flags.measures_coverage() {
+        let message =
+            "the go command leaves the recorder out of packages whose coverage it measures".to_owned();
+        warnings.push(Warning { subject: "-cover".to_owned(), message });
+    }
+    Ok(Instrumented {
+        arguments: flags.arguments_with(&index),
+        goflags: flags.goflags_with(&index),
+        warnings,
+    })
+}
+
+impl Overlay {
+    fn of_project(
+        sources: &Sources,
+        texts: &[String],
+        recording: &Recording,
+        scratch: &Path,
+    ) -> Result<Self> {
+        let runtime = sources.module.root.join(RUNTIME_DIRECTORY);
+        let mut files = vec![(runtime.join("table.go"), table::source(sources, recording))];
+        files.extend(RUNTIME.iter().map(|(name, text)| (runtime.join(name), (*text).to_owned())));
+        for (file, text) in sources.program.files.iter().zip(texts).filter(|(file, text)| file.text != **text)
+        {
+            let name = file.path.rsplit('/').next().unwrap_or_default();
+            let path = sources.package_directory(file.package).join(name);
+            files.push((path, generics::allow(text, sources.module.language_version)));
+        }
+        let mut overlay = Self::default();
+        for (index, (path, text)) in files.into_iter().enumerate() {
+            let stand_in = scratch.join(format!("recorded-{index}.go"));
+            fs::write(&stand_in, text).map_err(|cause| Error::internal("writing an overlay", cause))?;
+            overlay.stand_ins.insert(path, stand_in);
+        }
+        Ok(overlay)
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let parsed = fs::read(path).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        parsed.map_err(|cause| {
+            Error::input(
+                format!("cannot read the overlay {}: {cause}", path.display()),
+                "check the -overlay flag",
+            )
+        })
+    }
+
+    /// Writes the index, without any file that no longer compiles: the user's command must not fail for our sake.
+    /// The go command keeps what it compiles here, so the user's command need not do it again.
+    fn settle(&mut self, sources: &Sources, index: &Path) -> Result<Vec<Warning>> {
+        const DOING: &str = "compiling the project with the recorder";
+        let mut warnings = Vec::new();
+        loop {
+            let json = serde_json::to_vec(self).map_err(|cause| Error::internal(DOING, cause))?;
+            fs::write(index, json).map_err(|cause| Error::internal(DOING, cause))?;
+            let mut go = sources.toolchain.go(&sources.module.directory);
+            go.args(["list", "-export", "-f=", "-overlay"]).arg(index);
+            go.args(sources.program.packages.iter().map(|package| &package.path));
+            let output = go.output().map_err(|cause| Error::internal(DOING, cause))?;
+            if output.status.success() {
+                return Ok(warnings);
+            }
+            let (complaints, before) = (String::from_utf8_lossy(&output.stderr), warnings.len());
+            self.stand_ins.retain(|path, stand_in| {
+                let shown = path.strip_prefix(&sources.module.directory).unwrap_or(path).display();
+                let names =
+                    [format!("{}:", stand_in.file_name().unwrap_or_default().display()), format!("{shown}:")];
+                let is_about = |line: &&str| {
+                    line.contains(&names[0]) || line.trim_start_matches("./").starts_with(&names[1])
+                };
+                let is_ours = path.starts_with(sources.module.root.join(RUNTIME_DIRECTORY));
+                let Some(complaint) = complaints.lines().find(is_about).filter(|_| !is_ours) else {
+                    return true;
+                };
+                let reason = complaint.split_once(": ").map_or(complaint, |(_, reason)| reason);
+                let message = format!("not recorded, since it does not compile with the recorder: {reason}");
+                warnings.push(Warning { subject: shown.to_string(), message });
+                false
+            });
+            if warnings.len() == before {
+                return Err(Error::internal(DOING, complaints.trim()));
+            }
+        }
+    }
+}
