@@ -56,6 +56,8 @@ pub enum Form {
     Setter,
     /// Sets a private field that a framework would fill. Every new receiver needs it.
     Injection,
+    /// Runs an abstract class's constructor on a fake of it, as the first of the calls that prepare the fake.
+    Initializer,
     /// Calls the function value, or the one method of the interface, that this other callable returns. Its
     /// receiver is always such a call, and its function is that callable's, whose closures it is there to run.
     Use(CallableId),

@@ -1,6 +1,6 @@
 //! What a front end gives the engine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ir::{Edge, FileId, PackageId, Program};
 
@@ -17,6 +17,11 @@ pub trait Language {
 
     fn load(&self, directory: &Path, options: &LoadOptions) -> Result<Box<dyn Project>>;
 
+    /// The changes to build files that would give the project the test libraries that it lacks.
+    fn missing_dependencies(&self, _directory: &Path) -> Result<Vec<BuildEdit>> {
+        Ok(Vec::new())
+    }
+
     /// `None` if programs in this language cannot be recorded.
     fn recorder(&self) -> Option<&dyn Recorder> {
         None
@@ -29,6 +34,16 @@ pub struct LoadOptions {
     pub files: Vec<String>,
     /// Runs the project's code even where it cannot be confined.
     pub unconfined: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct BuildEdit {
+    /// Absolute.
+    pub path: PathBuf,
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
+    /// What it adds, for people to read.
+    pub additions: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -17,7 +17,7 @@ mod value;
 pub use case::Case;
 pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Variable};
 pub use error::{Error, Result};
-pub use language::{Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
+pub use language::{BuildEdit, Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
 pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathCondition, PathEnd, PathListing};
 pub use observation::{Depth, Effects, End, FakeCall, Observation, Operands, Step, TRACE_LIMIT};
 pub use outline::{Declaration, Extent, Outline, Statement, StatementKind, SymbolId, Vocabulary};

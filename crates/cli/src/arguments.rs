@@ -85,6 +85,9 @@ pub struct Generate {
     /// Use the values of a capture that is not masked as they are, personal data included
     #[arg(long, requires = "traffic")]
     pub no_mask: bool,
+    /// Add JUnit and Mockito to each pom.xml that lacks them
+    #[arg(long, conflicts_with = "dry_run")]
+    pub add_dependencies: bool,
     /// Do everything, but write nothing to the project
     #[arg(long)]
     pub dry_run: bool,

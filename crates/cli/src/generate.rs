@@ -5,7 +5,7 @@ use report::Files;
 
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
-use crate::tree::{REPORT, Tree};
+use crate::tree::{Edits, REPORT, Tree};
 use crate::{Exit, functions, locate, masking, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
@@ -21,6 +21,10 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
 
     let meter = Meter::start();
     meter.stage(&format!("loading {}", directory.display()));
+    let edits = match tree.as_ref().filter(|_| arguments.add_dependencies) {
+        Some(tree) => Some(tree.edit(language.missing_dependencies(&directory)?, &meter)?),
+        None => None,
+    };
     // Where a method is declared is known only after loading.
     let files = targets.iter().filter(|_| methods.is_empty()).map(|target| target.path.clone()).collect();
     let project =
@@ -37,6 +41,7 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     if let Some(tree) = &tree {
         tree.write(&generated.files, &json)?;
     }
+    edits.into_iter().for_each(Edits::keep);
     let stored = locate::without_pattern(&arguments.directory).join(REPORT);
     let stored = stored.strip_prefix(".").unwrap_or(&stored).to_string_lossy();
     let files = if tree.is_some() { Files::Written { report: &stored } } else { Files::DryRun };

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use api::{Error, Result, TestFile};
+use api::{BuildEdit, Error, Progress, Result, TestFile};
 use tempfile::NamedTempFile;
 
 use crate::session;
@@ -17,6 +17,23 @@ pub struct Tree {
     directory: PathBuf,
     /// The lock is on the directory itself, so that even a run that is killed leaves nothing behind.
     _lock: File,
+}
+
+/// Changes to build files, which are taken back if the run fails.
+pub struct Edits(Vec<BuildEdit>);
+
+impl Edits {
+    pub fn keep(mut self) {
+        self.0.clear();
+    }
+}
+
+impl Drop for Edits {
+    fn drop(&mut self) {
+        for edit in &self.0 {
+            let _ = replace(&edit.path, &edit.after, &edit.before);
+        }
+    }
 }
 
 impl Tree {
@@ -33,6 +50,16 @@ impl Tree {
         let _gate = session::uninterrupted();
         tempfile::tempfile_in(directory).map_err(|error| unwritable(directory, &error))?;
         Ok(Self { directory: directory.to_owned(), _lock: lock })
+    }
+
+    pub fn edit(&self, edits: Vec<BuildEdit>, progress: &dyn Progress) -> Result<Edits> {
+        let mut made = Edits(Vec::new());
+        for edit in edits {
+            progress.stage(&format!("adding {} to {}", edit.additions.join(", "), edit.path.display()));
+            replace(&edit.path, &edit.before, &edit.after).map_err(|error| unwritable(&edit.path, &error))?;
+            made.0.push(edit);
+        }
+        Ok(made)
     }
 
     /// Places every test file or none, since they may share helpers, and then the report.
@@ -75,20 +102,32 @@ pub fn hide_from_git(file: &Path) -> io::Result<()> {
     if ignore.symlink_metadata().is_err() { place_new(&ignore, "*\n") } else { Ok(()) }
 }
 
+/// Keeps the file's permissions, and a link to it.
+fn replace(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()> {
+    let (_gate, path) = (session::uninterrupted(), path.canonicalize()?);
+    if fs::read(&path)? != before {
+        return Err(io::Error::other("it has changed during the run"));
+    }
+    let file = staged(&path, after)?;
+    file.as_file().set_permissions(path.metadata()?.permissions())?;
+    file.persist(path)?;
+    Ok(())
+}
+
 fn place_new(path: &Path, text: &str) -> io::Result<()> {
     staged(path, text)?.persist_noclobber(path)?;
     Ok(())
 }
 
 /// A complete file beside `path`, under a hidden name, ready to be renamed.
-fn staged(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+fn staged(path: &Path, content: impl AsRef<[u8]>) -> io::Result<NamedTempFile> {
     let directory = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(directory)?;
     let mut file = tempfile::Builder::new()
         .prefix(".pathsmith-")
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(directory)?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(content.as_ref())?;
     file.as_file().sync_all()?;
     Ok(file)
 }

@@ -6,6 +6,7 @@
 
 mod process;
 mod runner;
+mod stage;
 mod wire;
 
 use std::time::Duration;
@@ -15,6 +16,7 @@ use ir::Program;
 use sandbox::{Command, Confinement};
 
 pub use runner::WarmRunner;
+pub use stage::{Places, scratch_directory};
 pub use wire::Encoder;
 
 /// What one language knows about the process that runs its cases.

@@ -74,7 +74,10 @@ fn unbuildable(explorer: &Explorer, edge: Edge) -> Option<Reason> {
                 }
                 _ => true,
             });
-        !has_literals && sources.constructors.is_empty() && sources.globals.is_empty()
+        !has_literals
+            && sources.constructors.is_empty()
+            && sources.producers.is_empty()
+            && sources.globals.is_empty()
     };
     let ty = callable.params.iter().map(|param| param.ty).find(has_no_values)?;
     Some(Reason::CannotBuild(program.types[ty].key.clone()))

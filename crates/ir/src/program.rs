@@ -16,6 +16,8 @@ pub struct Program {
     /// The project's package-level constants, and those of library types that it mentions.
     pub constants: Vec<NamedConst>,
     pub sites: Vec<Site>,
+    /// How the names start of the library calls that look at the file system.
+    pub file_calls: &'static [&'static str],
 }
 
 #[derive(Clone, Debug)]

@@ -121,6 +121,12 @@ impl Builder<'_> {
         }
     }
 
+    fn initializer(&self, constructor: MethodId) -> Callable {
+        let mut callable = self.callable(constructor);
+        callable.params.insert(0, object_param(&self.classes[self.classes[constructor].owner]));
+        Callable { is_method: true, form: Form::Initializer, results: Vec::new(), public: true, ..callable }
+    }
+
     fn product(&self, id: MethodId) -> Option<TypeId> {
         let method = &self.classes[id];
         let made = method.is_constructor().then(|| self.classes[method.owner].ty);

@@ -217,6 +217,8 @@ pub struct Field {
     pub is_final: bool,
     /// Whether it has an initial value, or any code assigns to it.
     pub assigned: bool,
+    /// Whether some code counts it up or down.
+    pub counted: bool,
     /// The simple names of its annotations.
     pub annotations: Vec<String>,
     /// The value of a compile-time constant.
@@ -250,6 +252,20 @@ impl Class {
 impl Method {
     pub fn is_constructor(&self) -> bool {
         self.name == "<init>"
+    }
+}
+
+impl Field {
+    /// Whether it is a static count that no test can put back, so that tests must hold whatever its value.
+    pub fn is_counter(&self) -> bool {
+        let is_counter = match self.typed.erased.as_str() {
+            "int" | "long" => self.access == Access::Private,
+            "java.util.concurrent.atomic.AtomicInteger" | "java.util.concurrent.atomic.AtomicLong" => {
+                self.is_final
+            }
+            _ => false,
+        };
+        self.is_static && self.counted && is_counter
     }
 }
 

@@ -30,7 +30,7 @@ use ir::{
 
 use self::context::{Basic, Lowerer, Shared};
 use self::tree::{Unit, is_written};
-use crate::classes::{Classes, Model};
+use crate::classes::{Access, Classes, Model};
 use crate::facts::Facts;
 
 /// More than any nesting that the compiler's own stack allows.
@@ -46,6 +46,7 @@ pub struct Lowered {
 
 /// Fills in the program's functions, sites and initializers.
 pub fn lower(program: &mut Program, classes: &Classes, facts: &Facts) -> Lowered {
+    program.file_calls = &["java.io.File", "java.io.RandomAccessFile", "java.nio.file."];
     let lowered = thread::scope(|scope| {
         let work = || lower_files(program, classes, facts);
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()?;
@@ -142,6 +143,9 @@ fn declare(
             let symbol = &unit.methods[method.symbol as usize];
             let kind = match is_written(method.range) && is_written(unit.nodes[method.body as usize].range) {
                 false => FunctionKind::Synthetic,
+                true if symbol.is_constructor() && forbids_objects(classes, ty(&class.ty)) => {
+                    FunctionKind::Synthetic
+                }
                 true if symbol.is_static => FunctionKind::Function,
                 true => FunctionKind::Method,
             };
@@ -187,6 +191,19 @@ fn add_outer_field(
             tag: String::new(),
         });
     }
+}
+
+/// Whether the class's one constructor is there only to keep a class of static members from having objects.
+fn forbids_objects(classes: &Classes, ty: TypeId) -> bool {
+    let Some(class) = classes.class_of(ty).filter(|it| it.model == Model::Object && it.layout.is_empty())
+    else {
+        return false;
+    };
+    let is_static = |method: &crate::classes::Method| match method.is_constructor() {
+        true => method.access == Access::Private && method.params.is_empty(),
+        false => method.is_static,
+    };
+    class.supertypes.len() == 1 && class.methods.iter().all(|id| is_static(&classes[*id]))
 }
 
 impl Lowerer<'_> {

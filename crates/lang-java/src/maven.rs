@@ -3,6 +3,7 @@
 //! Maven runs on a copy, as far as `test-compile`, and its debug log tells how each plugin was configured.
 //! That needs no plugin which the project does not use already, so it works offline.
 
+mod equip;
 mod log;
 mod modules;
 
@@ -16,6 +17,8 @@ use sandbox::Command;
 
 use crate::source::Module;
 use crate::toolchain::{MAVEN_ADVICE, Toolchain, cache_directory, on_path};
+
+pub(crate) use equip::missing_dependencies;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 /// Checks that have no bearing on what compiles, and some of which need the repository's history.

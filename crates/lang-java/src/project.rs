@@ -39,6 +39,10 @@ impl Language for Java {
     fn recorder(&self) -> Option<&dyn api::Recorder> {
         Some(self)
     }
+
+    fn missing_dependencies(&self, directory: &Path) -> Result<Vec<api::BuildEdit>> {
+        crate::maven::missing_dependencies(directory)
+    }
 }
 
 impl JavaProject {

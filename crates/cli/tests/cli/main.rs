@@ -5,6 +5,7 @@ mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;
 mod java;
+mod maven;
 mod paths;
 mod refusals;
 mod schema;

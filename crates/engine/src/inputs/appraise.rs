@@ -64,7 +64,10 @@ pub fn departure(record: &Case, case: &Case) -> u32 {
 
 fn is_injected(makers: &Makers, ty: TypeId, value: &Value) -> bool {
     let calls = if let Value::Prepared(_, calls) = value { &calls[..] } else { &[] };
-    makers.of(ty).injections.iter().all(|injection| calls.iter().any(|call| call.callable == *injection))
+    let (sources, is_called) =
+        (makers.of(ty), |id: &api::CallableId| calls.iter().any(|call| call.callable == *id));
+    sources.injections.iter().all(is_called)
+        && (sources.initializers.is_empty() || sources.initializers.iter().any(is_called))
 }
 
 /// Such a call may have left its receiver half changed, and no real caller would have gone on.
@@ -82,6 +85,12 @@ fn is_constructor(scope: Scope, callable: api::CallableId) -> bool {
     callable.form == Form::Constructor
         || callable.results.len() > 1
         || ["new", "must", "of", "build", "create"].iter().any(|start| name.starts_with(start))
+}
+
+fn is_position(name: &str) -> bool {
+    let positions =
+        ["i", "j", "idx", "index", "pos", "position", "offset", "row", "column", "series", "item"];
+    super::samples::words_in(name).last().is_some_and(|word| positions.contains(&word.as_str()))
 }
 
 fn is_needed(kind: &Kind) -> bool {
@@ -173,9 +182,7 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
             // A library's interface has a contract, which a script need not keep.
             (Value::Fake(_), Kind::Interface) => scope.is_own(slot.ty),
             // Keeping a position in range is the caller's job.
-            (_, Kind::Int { .. }) if ["i", "j", "idx", "index", "pos", "offset"].contains(&slot.name) => {
-                false
-            }
+            (_, Kind::Int { .. }) if is_position(slot.name) => false,
             (Value::Zero | Value::Struct(_), Kind::Struct(fields)) => {
                 let has_constructor = |ty| !makers.of(ty).constructors.is_empty();
                 let pointers = types.iter().filter(|(_, ty)| ty.kind == Kind::Pointer(slot.ty));

@@ -29,6 +29,8 @@ pub struct Sources {
     /// Those of them that set one property.
     pub setters: Vec<CallableId>,
     pub injections: Vec<CallableId>,
+    /// The constructors that a fake of it can be given.
+    pub initializers: Vec<CallableId>,
     pub globals: Vec<GlobalId>,
     pub constants: Vec<Value>,
 }
@@ -106,6 +108,10 @@ impl Makers {
             else {
                 continue;
             };
+            if callable.form == Form::Initializer {
+                makers.of_mut(receiver).initializers.push(id);
+                continue;
+            }
             let is_shared = matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
             let is_declared_shared = is_shared && !is_modelled(&receiver);
             // What a thread goes on to do would race with the call under test.

@@ -6,7 +6,7 @@ use api::{Case, Operands, Slot, Value};
 use ir::Kind;
 use rand::Rng;
 
-use super::Factory;
+use super::{Factory, samples};
 
 const MOST_BYTES: usize = 400;
 
@@ -72,7 +72,9 @@ impl Factory<'_> {
                     offset: *offset,
                 }
             }
-            (Value::Text(text), Kind::Text) if self.chance(0.03) => {
+            (Value::Text(text), Kind::Text)
+                if self.chance(if samples::is_path(slot.name) { 0.3 } else { 0.03 }) =>
+            {
                 let content =
                     self.chance(0.7).then(|| if self.chance(0.5) { text.clone() } else { self.text("") });
                 Value::TempFile { name: "data.txt".to_owned(), content }

@@ -83,7 +83,7 @@ impl Pool {
             let call = Invocation { callable: case.callable, args: case.args[1..].to_vec() };
             values.push((callable.params[0].ty, prepared(case.args[0].clone(), call)));
         }
-        // A huge number that is harmless where it was found makes other functions crawl.
+        // Results are not held to `is_tame`, as the case itself is.
         let is_huge = |value: &Value| matches!(value, Value::Int(number) if number.abs() > 1_000_000);
         values.retain(|(_, value)| {
             *value != Value::Zero && size(value) <= MOST_PARTS && !value.contains(&is_huge)

@@ -142,6 +142,10 @@ pub fn texts_for(name: &str) -> Vec<&'static [&'static str]> {
     suiting(TEXTS, name)
 }
 
+pub fn is_path(name: &str) -> bool {
+    words_in(name).iter().any(|word| ["path", "file", "filename"].contains(&word.as_str()))
+}
+
 pub fn numbers_for(name: &str) -> Option<&'static [i128]> {
     suiting(NUMBERS, name).first().copied()
 }

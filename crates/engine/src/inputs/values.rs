@@ -149,6 +149,11 @@ impl<'a> Factory<'a> {
         if matches!(value, Value::Fake(_)) && *self.scope.program.types.kind(ty) == Kind::Interface {
             return value;
         }
+        if matches!(value, Value::Fake(_))
+            && let Some(initializer) = self.pick_early(&sources.initializers)
+        {
+            value = prepared(value, self.invocation(*initializer, 1, depth));
+        }
         let is_read = |setter: &&CallableId| self.makers.bears_on(**setter, self.words);
         let mut setters: Vec<CallableId> = sources.setters.iter().filter(is_read).copied().collect();
         let share = (MOST_SETTERS / setters.len().max(1) as f64).min(1.0 - 0.5 * self.daring);

@@ -36,9 +36,13 @@ pub fn existing_coverage(sources: &Sources, package: PackageId) -> Result<Vec<Ed
         if !tried.is_empty() {
             command.arg(format!("-test.skip={}", stock::any_of(&tried)));
         }
-        let confinement = stage.confinement([stage.module.as_path(), &stage.temporary]);
-        let run =
-            stock::execute(command, confinement, &stage.log()?, Limits { total, silence: SILENCE_LIMIT })?;
+        let confinement = stage.places.confinement([stage.places.module.as_path(), &stage.places.temporary]);
+        let run = stock::execute(
+            command,
+            confinement,
+            &stage.places.log()?,
+            Limits { total, silence: SILENCE_LIMIT },
+        )?;
         let count = tried.len();
         let is_top_level = |name: &str| name.chars().all(|it| it.is_alphanumeric() || it == '_');
         let ran = run.tests.into_iter().filter(|(name, test)| is_top_level(name) && !test.paused);

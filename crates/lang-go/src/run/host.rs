@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::harness::Built;
 use super::registry;
-use super::stage::{Stage, scratch_directory};
+use super::stage::Stage;
 
 const RESIDENT_LIMIT: u64 = 512 << 20;
 const MOST_MESSAGE: usize = 300;
@@ -68,7 +68,8 @@ impl Pace {
 pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<WarmRunner<GoHost>> {
     let stage = built.stage(surroundings)?;
     let purpose = if surroundings == Surroundings::Here { "files" } else { "other-files" };
-    let (files, log) = (scratch_directory(&built.sources, purpose)?, stage.log()?);
+    let (files, log) =
+        (driver::scratch_directory(built.sources.scratch.path(), purpose)?, stage.places.log()?);
     WarmRunner::start(GoHost { surroundings, files, stage, built }, log)
 }
 
@@ -92,7 +93,10 @@ impl Host for GoHost {
             Surroundings::Elsewhere => (command.env("GOMAXPROCS", "3").env("TZ", "America/St_Johns"))
                 .env("PATHSMITH_CLOCK_SHIFT", CLOCK_SHIFT.to_string()),
         };
-        (command, Confinement { memory: RESIDENT_LIMIT, ..self.stage.confinement([self.files.path()]) })
+        (
+            command,
+            Confinement { memory: RESIDENT_LIMIT, ..self.stage.places.confinement([self.files.path()]) },
+        )
     }
 
     fn limits(&self) -> Limits {
@@ -109,7 +113,7 @@ impl Host for GoHost {
     }
 
     fn anonymize(&self, attempt: &str) -> String {
-        self.stage.anonymize(attempt)
+        self.stage.places.anonymize(attempt)
     }
 
     fn explain_exit(&self, code: i32, log: &str) -> End {

@@ -9,7 +9,6 @@ use api::{Error, Result};
 use ir::PackageId;
 use tempfile::TempDir;
 
-use super::stage::scratch_directory;
 use crate::source::Sources;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
@@ -113,7 +112,7 @@ impl<'a> Overlay<'a> {
 
     fn write(&self) -> Result<Written<'_>> {
         let failed = |cause| Error::internal("writing an overlay", cause);
-        let directory = scratch_directory(self.sources, "build")?;
+        let directory = driver::scratch_directory(self.sources.scratch.path(), "build")?;
         let mut stand_ins = BTreeMap::new();
         for (index, (path, text)) in self.files.iter().enumerate() {
             let mut stand_in = PathBuf::new();

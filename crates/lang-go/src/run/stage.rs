@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use api::{Error, Result, Surroundings};
+use driver::Places;
 use ir::PackageId;
-use sandbox::{Command, Confinement};
-use tempfile::TempDir;
+use sandbox::Command;
 
 use crate::source::Sources;
 
@@ -20,61 +19,29 @@ const LEAST_FILE: u64 = 16 << 10;
 const ESSENTIAL_VARIABLES: [&str; 4] = ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "ZONEINFO", "GODEBUG"];
 
 pub(super) struct Stage {
-    root: TempDir,
-    /// The copy of the module.
-    pub module: PathBuf,
-    /// The copy of the package's directory.
-    directory: PathBuf,
-    pub temporary: PathBuf,
-    home: PathBuf,
+    pub places: Places,
     go_root: PathBuf,
     surroundings: Surroundings,
-    enforced: bool,
 }
 
 impl Stage {
     pub fn new(sources: &Sources, package: PackageId, surroundings: Surroundings) -> Result<Self> {
-        let enforced = match sandbox::confinement_support() {
-            Ok(()) => true,
-            Err(_) if sources.unconfined => false,
-            Err(cause) => {
-                let advice = "run on Linux 5.13 or later, or pass --unconfined inside a disposable container";
-                return Err(Error::input(cause.to_string(), advice));
-            }
-        };
-        // Paths of different lengths and depths expose results that depend on them.
-        let (prefix, module, temporary, home) = match surroundings {
-            Surroundings::Here => ("here", "module", "tmp", "home"),
-            Surroundings::Elsewhere => ("elsewhere", "src/checkout", "var/temporary", "users/someone"),
-        };
-        let root = scratch_directory(sources, prefix)?;
-        let [module, temporary, home] = [module, temporary, home].map(|name| root.path().join(name));
         let original = sources.package_directory(package);
-        let stage = Self {
-            directory: module.join(original.strip_prefix(&sources.module.root).unwrap_or(Path::new(""))),
-            go_root: sources.toolchain.root.clone(),
-            root,
-            module,
-            temporary,
-            home,
-            surroundings,
-            enforced,
-        };
-        let mut copier = Copier { package: original, links: enforced, budget: COPY_LIMIT };
-        (copier.copy(&sources.module.root, &stage.module).and_then(|()| stage.furnish()))
+        let within = original.strip_prefix(&sources.module.root).unwrap_or(Path::new(""));
+        let places = Places::new(sources.scratch.path(), within, surroundings, sources.unconfined)?;
+        let mut copier = Copier { package: original, links: places.enforced, budget: COPY_LIMIT };
+        let stage = Self { places, go_root: sources.toolchain.root.clone(), surroundings };
+        (copier.copy(&sources.module.root, &stage.places.module).and_then(|()| stage.furnish()))
             .map_err(|cause| Error::internal("copying the package's directory", cause))?;
         Ok(stage)
     }
 
-    /// Code that empties or lists a directory shows itself only if there is something in it.
+    /// Exposes code that lists its own directory.
     fn furnish(&self) -> io::Result<()> {
-        for directory in [&self.temporary, &self.home, &self.directory] {
-            fs::create_dir_all(directory)?;
-        }
-        fs::write(self.temporary.join("bystander.tmp"), "")?;
-        fs::write(self.home.join("bystander.txt"), "")?;
+        let directory = &self.places.directory;
+        fs::create_dir_all(directory)?;
         if self.surroundings == Surroundings::Elsewhere {
-            File::options().append(true).create(true).open(self.directory.join("bystander_test.go"))?;
+            File::options().append(true).create(true).open(directory.join("bystander_test.go"))?;
         }
         Ok(())
     }
@@ -89,7 +56,7 @@ impl Stage {
     /// Likewise, with an environment that holds nothing of the user's.
     pub fn bare_command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("HOME", &self.home).env("GOROOT", &self.go_root);
+        command.env_clear().env("HOME", &self.places.home).env("GOROOT", &self.go_root);
         for name in ESSENTIAL_VARIABLES {
             if let Some(value) = std::env::var_os(name) {
                 command.env(name, value);
@@ -114,36 +81,9 @@ impl Stage {
     }
 
     fn direct(&self, command: &mut Command) {
-        command.current_dir(&self.directory).env("PWD", &self.directory);
-        command.env("TMPDIR", &self.temporary).env_remove("GOTMPDIR");
+        command.current_dir(&self.places.directory).env("PWD", &self.places.directory);
+        command.env("TMPDIR", &self.places.temporary).env_remove("GOTMPDIR");
     }
-
-    pub fn confinement<'a>(&self, writable: impl IntoIterator<Item = &'a Path>) -> Confinement {
-        Confinement { enforced: self.enforced, ..Confinement::new(writable) }
-    }
-
-    /// Text without this stage's own paths, which differ from run to run.
-    pub fn anonymize(&self, text: &str) -> String {
-        let places = [(&self.directory, "."), (&self.temporary, "$TMPDIR"), (&self.home, "$HOME")];
-        places.iter().fold(text.to_owned(), |text, (path, name)| text.replace(&*path.to_string_lossy(), name))
-    }
-
-    /// A nameless file for a process's output.
-    pub fn log(&self) -> Result<Arc<File>> {
-        let open = || {
-            let named = tempfile::NamedTempFile::new_in(self.root.path())?;
-            File::options().read(true).append(true).open(named.path())
-        };
-        open().map(Arc::new).map_err(|cause| Error::internal("making a log file", cause))
-    }
-}
-
-pub(super) fn scratch_directory(sources: &Sources, purpose: &str) -> Result<TempDir> {
-    let make = || {
-        let parent = sources.scratch.path().canonicalize()?;
-        tempfile::Builder::new().prefix(&format!("{purpose}-")).tempdir_in(parent)
-    };
-    make().map_err(|cause| Error::internal("making a temporary directory", cause))
 }
 
 /// Copies a package's directory. The rest of the module, and whatever passes the budget, is linked.

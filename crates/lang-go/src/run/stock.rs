@@ -134,9 +134,9 @@ pub fn run_tests(sources: &Sources, binary: &TestBinary, options: &RunOptions) -
     if !options.tests.is_empty() {
         command.arg(format!("-test.run={}", any_of(&options.tests)));
     }
-    let confinement = stage.confinement([stage.temporary.as_path()]);
+    let confinement = stage.places.confinement([stage.places.temporary.as_path()]);
     let limits = Limits { total: options.time_limit, silence: options.time_limit };
-    execute(command, confinement, &stage.log()?, limits)
+    execute(command, confinement, &stage.places.log()?, limits)
 }
 
 fn overlay<'a>(

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
 use super::{Builder, Member, roles};
-use crate::classes::{Access, ClassId, FieldId, JavaType, MethodId, Model, Static};
+use crate::classes::{Access, ClassId, FieldId, JavaType, MethodId, Model, Parameter, Static};
 
 /// Objects further than this from a focal call get their setters only, and no other history.
 const MUTATOR_DEPTH: u32 = 1;
@@ -118,7 +118,25 @@ impl Supplier<'_, '_> {
         }
         if ways.makers.len() + ways.constants.len() == 0 && self.is_fakeable(class) {
             self.add_answers(ty, depth);
+            self.add_initializers(class, depth);
             self.add_recipe(ty, Recipe { fakeable: true, ..Recipe::default() });
+        }
+    }
+
+    /// A mock of an abstract class runs the class's own methods, which need the state that its constructor sets.
+    fn add_initializers(&mut self, id: ClassId, depth: u32) {
+        let (classes, class) = (self.builder.classes, &self.builder.classes[id]);
+        let mockito = self.builder.sources.module(self.builder.offer.catalog.package).mockito;
+        if class.file.is_none() || class.is_inner || class.layout.is_empty() || mockito < Some(2) {
+            return;
+        }
+        for method in class.methods.iter().filter(|it| classes[**it].is_constructor()) {
+            let is_nameable = |it: &Parameter| classes.can_name(self.builder.package, it.instantiated);
+            if classes[*method].access != Access::Private && classes[*method].params.iter().all(is_nameable) {
+                let initializer = self.builder.initializer(*method);
+                self.pending.extend(initializer.params.iter().map(|param| (param.ty, depth + 1)));
+                self.builder.push(Member::Call(*method), initializer);
+            }
         }
     }
 

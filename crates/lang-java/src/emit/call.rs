@@ -84,7 +84,14 @@ impl Writer<'_> {
         let is_injected = calls.iter().all(|it| package.catalog[it.callable].form == Form::Injection);
         let was_exercised = self.is_exercised;
         self.is_exercised |= !is_injected;
-        let mut object = self.input(inner, Place { is_read_only: false, ..place })?;
+        let (mut object, calls) = match (inner, calls) {
+            (Value::Fake(fake), [first, rest @ ..])
+                if package.catalog[first.callable].form == Form::Initializer =>
+            {
+                (self.mock(fake, Some(first), place)?, rest)
+            }
+            _ => (self.input(inner, Place { is_read_only: false, ..place })?, calls),
+        };
         let is_chain = !self.care.is_literal
             && !object.is_name
             && calls.iter().all(|it| self.is_link(it.callable, &object));

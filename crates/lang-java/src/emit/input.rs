@@ -200,7 +200,7 @@ impl Writer<'_> {
             }
             Value::Call(call) => self.made(call),
             Value::Prepared(inner, calls) => self.prepared(inner, calls, place),
-            Value::Fake(fake) => self.mock(fake, place),
+            Value::Fake(fake) => self.mock(fake, None, place),
             _ => match package.classes.java_type(place.ty)? {
                 JavaType::Array(element) => {
                     let elements = self.elements(value, *element, place.name)?;

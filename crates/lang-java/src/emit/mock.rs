@@ -1,13 +1,13 @@
 //! Writes fakes as Mockito's mocks, and checks what was sent to them.
 
-use api::{Fake, FakeCall, Value};
+use api::{Fake, FakeCall, Invocation, Value};
 use ir::{Signature, TypeId};
 
 use super::body::{Detail, Purpose, Writer};
 use super::call::erased;
 use super::imports::member;
-use super::input::{Expr, Place};
-use super::package::is_primitive;
+use super::input::{Expr, Place, codes};
+use super::package::{OBJECT, is_primitive};
 use super::words::upper_camel;
 use crate::classes::{ClassKind, Method};
 
@@ -36,15 +36,20 @@ fn mockito(name: &str) -> String {
 }
 
 impl<'a> Writer<'a> {
-    pub fn mock(&mut self, fake: &Fake, place: Place) -> Option<Expr> {
+    pub fn mock(&mut self, fake: &Fake, constructor: Option<&Invocation>, place: Place) -> Option<Expr> {
         let package = self.package;
         let (class, id) = (package.erasure(place.ty), package.classes.class_id(place.ty)?);
         let typed = Expr { ty: Some(place.ty), takes_type_arguments: true, ..Expr::default() };
         let (declared, _) = self.variable_type(&typed, Place { declared: None, ..place });
         let name = self.claim(&package.name_for(place, &class));
-        let settings = match package.classes[id].kind {
-            ClassKind::Class => format!(", {}", mockito("CALLS_REAL_METHODS")),
-            _ => String::new(),
+        let real = mockito("CALLS_REAL_METHODS");
+        let settings = match (constructor, package.classes[id].kind) {
+            (Some(call), _) => {
+                let args = self.constructor_arguments(call)?;
+                format!(", {}().useConstructor({args}).defaultAnswer({real})", mockito("withSettings"))
+            }
+            (None, ClassKind::Class) => format!(", {real}"),
+            (None, _) => String::new(),
         };
         let code = format!("{declared} {name} = {}({}.class{settings});", mockito("mock"), package.class(id));
         self.push(Purpose::Mock(name.clone()), code);
@@ -55,6 +60,19 @@ impl<'a> Writer<'a> {
         }
         let is_raw = package.classes[id].type_parameters > 0 && !declared.contains('<');
         Some(Expr { is_name: true, is_raw, ..Expr::new(name, &class) })
+    }
+
+    fn constructor_arguments(&mut self, call: &Invocation) -> Option<String> {
+        let args = call.args.iter().zip(self.package.places(call.callable).into_iter().skip(1));
+        let args: Vec<_> = args.map(|(arg, place)| self.input(arg, place)).collect::<Option<_>>()?;
+        // A mock that is made from a test's own variables cannot become a field.
+        self.body.shares_mocks &= args.iter().all(|it| !it.is_built) && self.body.statements.is_empty();
+        Some(match &args[..] {
+            [only] if only.class.as_ref().is_none_or(|class| class.ends_with(']')) => {
+                self.package.cast(only, OBJECT).code
+            }
+            _ => codes(&args).join(", "),
+        })
     }
 
     fn seam(&self, mock: &Mock, name: &str) -> Option<(&'a Method, &'a Signature)> {

@@ -10,11 +10,11 @@ use ir::{File, Package, PackageId};
 use super::table::Table;
 use crate::source::{Module, Sources};
 
-const JUNIT_ADVICE: &str = "add this to the <dependencies> of its pom.xml: <dependency>\
+const JUNIT_ADVICE: &str = "pass --add-dependencies, or add this to the <dependencies> of its pom.xml: <dependency>\
     <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.11.4</version>\
     <scope>test</scope></dependency>, and use maven-surefire-plugin 2.22 or later";
 const MOCKITO_ADVICE: &str = "Mockito is not on the tests' class path, so no dependency is mocked; to change \
-    that, add org.mockito:mockito-core (5.20.0, or 4.11.0 on Java 8) to pom.xml with <scope>test</scope>";
+    that, pass --add-dependencies, or add org.mockito:mockito-core (5.20.0, or 4.11.0 on Java 8) to pom.xml with <scope>test</scope>";
 
 /// By [`ir::FileId`].
 pub(super) struct PlannedFile {

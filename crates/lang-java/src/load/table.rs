@@ -98,6 +98,7 @@ struct Field {
     is_static: bool,
     is_final: bool,
     assigned: bool,
+    counted: bool,
     annotations: Vec<String>,
     constant: Option<Constant>,
     /// A signature.
@@ -205,6 +206,7 @@ impl Field {
             is_static: self.is_static,
             is_final: self.is_final,
             assigned: self.assigned,
+            counted: self.counted,
             annotations: self.annotations,
             constant: self.constant.map(|constant| match constant {
                 Constant::Bool(value) => Const::Bool(value != 0),

@@ -91,7 +91,7 @@ fn run(
     // Mockito would otherwise start a process to attach it.
     java.args(library(module, "byte-buddy-agent").map(|jar| joined("-javaagent:", jar)));
     java.args(["-Xmx512m", "pathsmith.runner.ExistingTests"]).arg(&stage.class_path_file).args(classes);
-    let confinement = stage.confinement([stage.directory.as_path(), &stage.temporary]);
+    let confinement = stage.places.confinement([stage.places.directory.as_path(), &stage.places.temporary]);
     java.confine(Confinement { private_network: sandbox::private_network_support(), ..confinement });
     java.inherit("PATHSMITH_COVERAGE", taken.descriptor()?).stdout(Sink::Discarded).stderr(Sink::Discarded);
     taken.word(0).store(0, Ordering::SeqCst);

@@ -8,7 +8,7 @@ use api::{Catalog, Error, Harness, Result, Runner, Surroundings};
 use ir::PackageId;
 use tempfile::TempDir;
 
-use super::stage::{Stage, scratch_directory};
+use super::stage::Stage;
 use super::{Once, compile, host, registry};
 use crate::source::Sources;
 
@@ -32,7 +32,7 @@ pub fn harness(sources: &Arc<Sources>, package: PackageId) -> Result<Box<dyn Har
     let built = Built {
         catalog,
         class_path: compile::probed_path(sources, module)?,
-        directory: scratch_directory(sources, "harness")?,
+        directory: driver::scratch_directory(sources.scratch.path(), "harness")?,
         stages: Once::default(),
         sources: Arc::clone(sources),
     };

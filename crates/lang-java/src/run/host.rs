@@ -10,7 +10,7 @@ use sandbox::{Command, Confinement};
 use tempfile::TempDir;
 
 use super::harness::Built;
-use super::stage::{Stage, scratch_directory};
+use super::stage::Stage;
 
 /// The smaller the heap, the sooner a huge allocation fails.
 const HEAP: [&str; 3] = ["-Xmx192m", "-Xms96m", "-Xmn32m"];
@@ -35,7 +35,8 @@ pub(super) struct JavaHost {
 
 pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<WarmRunner<JavaHost>> {
     let stage = built.stage(surroundings)?;
-    let (files, log) = (scratch_directory(&built.sources, "files")?, stage.log()?);
+    let (files, log) =
+        (driver::scratch_directory(built.sources.scratch.path(), "files")?, stage.places.log()?);
     WarmRunner::start(JavaHost { surroundings, files, stage, built }, log)
 }
 
@@ -60,7 +61,7 @@ impl Host for JavaHost {
         java.args(HEAP).args(["-XX:MaxJavaStackTraceDepth=64", "pathsmith.runner.Server"]);
         java.arg(self.built.registry()).arg(&self.stage.class_path_file).arg(self.files.path());
         java.arg(shift.to_string());
-        (java, Confinement { memory: RESIDENT_LIMIT, ..self.stage.confinement([self.files.path()]) })
+        (java, Confinement { memory: RESIDENT_LIMIT, ..self.stage.places.confinement([self.files.path()]) })
     }
 
     fn limits(&self) -> Limits {
@@ -72,7 +73,7 @@ impl Host for JavaHost {
     }
 
     fn anonymize(&self, attempt: &str) -> String {
-        self.stage.anonymize(attempt)
+        self.stage.places.anonymize(attempt)
     }
 
     fn explain_exit(&self, code: i32, log: &str) -> End {

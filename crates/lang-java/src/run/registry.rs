@@ -35,6 +35,7 @@ enum Action {
     Virtual,
     Construct,
     Assign,
+    Initialize,
 }
 
 /// The types and the globals, which all packages share.
@@ -62,6 +63,7 @@ pub(super) fn program_table(sources: &Sources) -> Vec<u8> {
         table.out.bytes(name.as_bytes());
         table.out.number(sources.program[id].ty.0);
         table.out.number(is_final);
+        table.out.number(matches!(global, Static::Field(field) if classes[field].is_counter()));
     }
     table.out.0
 }
@@ -95,6 +97,7 @@ fn target(classes: &Classes, member: Member) -> (Action, &Class, &str, Vec<&str>
         Member::Call(method) => {
             let (method, owner) = (&classes[method], &classes[classes[method].owner]);
             let action = match (method.is_constructor(), method.is_static) {
+                (true, _) if owner.is_abstract => Action::Initialize,
                 (true, _) => Action::Construct,
                 (_, true) => Action::Static,
                 _ => Action::Virtual,

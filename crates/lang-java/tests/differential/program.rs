@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 const PRELUDE: &str = r#"package random;
 
+import java.math.*;
 import java.util.*;
 
 public class Subject {
@@ -37,8 +38,8 @@ public class Subject {
 
 const PARAMETERS: &str = "int a, int b, long w, boolean flag, String s, String t, Integer boxed, int[] xs, List<Integer> list, Tier tier";
 
-/// In a form, `#i` stands for an int, `#c` for a condition, `#s` for a string, `#b` for statements, and `@` for
-/// a number that makes a name unique.
+/// In a form, `#i` stands for an int, `#c` for a condition, `#s` for a string, `#d` for a decimal, `#r` for a
+/// rounding mode, `#b` for statements, and `@` for a number that makes a name unique.
 const INTS: [&[&str]; 2] = [
     &[
         "a",
@@ -85,6 +86,9 @@ const INTS: [&[&str]; 2] = [
         "#s.indexOf(\"a\", #i)",
         "#s.lastIndexOf(#s)",
         "width(#s)",
+        "#d.intValue()",
+        "#d.movePointRight(3).intValue()",
+        "#d.scale()",
         "#s.split(\",\").length",
         "(int) (#s + 'x').charAt(0)",
         "(int) ((#i & 7) * 1e9)",
@@ -129,6 +133,8 @@ const CONDITIONS: [&[&str]; 2] = [
         "Character.isDigit((#s + 'x').charAt(0))",
         "list.stream().anyMatch(v@ -> v@ == 3)",
         "(a > 5 && a < 2)",
+        "#d.compareTo(#d) > 0",
+        "#d.equals(BigDecimal.TEN)",
     ],
 ];
 const STRINGS: [&[&str]; 2] = [
@@ -144,6 +150,24 @@ const STRINGS: [&[&str]; 2] = [
         "(#c ? #s : #s)",
     ],
 ];
+const DECIMALS: [&[&str]; 2] = [
+    &[
+        "BigDecimal.valueOf((byte) a * 25, 2)",
+        "BigDecimal.valueOf((byte) b)",
+        "new BigDecimal(\"-2.5\")",
+        "BigDecimal.TEN",
+    ],
+    &[
+        "#d.add(#d)",
+        "#d.subtract(#d)",
+        "#d.multiply(#d)",
+        "#d.min(#d)",
+        "#d.setScale(0, #r)",
+        "#d.movePointLeft(1)",
+        "#d.divide(BigDecimal.valueOf((byte) b * 4 | 2, 1), 1, #r)",
+    ],
+];
+const ROUNDINGS: [&str; 7] = ["UP", "DOWN", "CEILING", "FLOOR", "HALF_UP", "HALF_DOWN", "HALF_EVEN"];
 const STATEMENTS: [&[&str]; 2] = [
     &[
         "a = #i;",
@@ -190,6 +214,8 @@ impl Writer<'_> {
                 "i" => format!("({})", self.write(INTS, operands)),
                 "c" => self.write(CONDITIONS, operands),
                 "s" => self.write(STRINGS, operands),
+                "d" => self.write(DECIMALS, if forms == DECIMALS { below } else { 2 }),
+                "r" => format!("RoundingMode.{}", ROUNDINGS.choose(self.random).unwrap()),
                 _ => self.write(STATEMENTS, below),
             };
             text += &piece[1..];

@@ -13,11 +13,18 @@ fn dirtied<const N: usize>(jvm: &mut Jvm, name: &str, args: [Value; N]) -> Vec<&
 #[test]
 fn statics_are_reported_and_put_back() {
     let mut jvm = Jvm::here();
-    jvm.run(call("next", []), Depth::Trace);
-    assert_eq!(dirtied(&mut jvm, "next", []), ["State.Counter.last"]);
-    assert_eq!(jvm.result("next", []), Value::Int(1));
+    jvm.run(call("register", [string("b")]), Depth::Trace);
     assert_eq!(dirtied(&mut jvm, "register", [string("a")]), ["State.NAMES"]);
     assert_eq!(jvm.result("register", [string("a")]), Value::Int(2));
+}
+
+#[test]
+fn a_counter_is_not_dirt_and_what_it_gives_varies() {
+    let mut jvm = Jvm::here();
+    assert_eq!(dirtied(&mut jvm, "next", []), [""; 0]);
+    assert!(jvm.effects("next", []).varies);
+    let results: BTreeSet<_> = (0..3).map(|_| jvm.result("next", [])).collect();
+    assert!(results.len() == 3 && results.contains(&Value::Int(1)), "{results:?}");
 }
 
 #[test]

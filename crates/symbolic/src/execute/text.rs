@@ -107,10 +107,16 @@ impl<'a> Machine<'a> {
             }
             (Intrinsic::FormatInt, &[number]) => {
                 let (sort, signed) = sort_of(self.kind(call.arg_types[0])).ok_or(LOST)?;
-                let bits = self.pin(number) as u64;
-                let text =
-                    if signed { crate::term::signed(bits, sort).to_string() } else { bits.to_string() };
-                self.terms().text(text.as_bytes())
+                let bits = self.out.terms.value(number).as_bits();
+                let seed =
+                    if signed { i128::from(crate::term::signed(bits, sort)) } else { i128::from(bits) };
+                if seed.abs() < 10_i128.pow(18) {
+                    let wide = self.terms().convert(number, signed, WORD);
+                    self.terms().format_decimal(wide)
+                } else {
+                    self.pin(number);
+                    self.terms().text(seed.to_string().as_bytes())
+                }
             }
             _ => return Err(LOST),
         };

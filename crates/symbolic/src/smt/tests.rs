@@ -38,6 +38,14 @@ proptest! {
     }
 
     #[test]
+    fn numbers_as_text(number in prop_oneof![Just(0), -1200..1200_i64]) {
+        let mut terms = Terms::default();
+        let number = terms.variable(Datum::Bits(number as u64), WORD);
+        let text = terms.format_decimal(number);
+        check(&mut terms, &[text]);
+    }
+
+    #[test]
     fn floats(a in 1..400_i32, b in -400..-1_i32) {
         let (mut terms, sort) = (Terms::default(), Sort::Float(32));
         let [a, b] = [a, b].map(|seed| terms.variable(Datum::float(f64::from(seed) / 4.0), sort));
@@ -67,6 +75,7 @@ proptest! {
             terms.make(Op::LastIndex, WORD, &[a, b]),
             terms.make(Op::ChangeCase { upper: true }, Sort::Text, &[a]),
             terms.make(Op::Decimal, WORD, &[b]),
+
         ];
         results.extend(COMPARISONS.map(|op| terms.binary(op, false, a, b)));
         check(&mut terms, &results);

@@ -5,6 +5,7 @@ use crate::term::{BYTE, ByteSet, Node, Op, Sort, Term};
 
 /// No encoded text has more bytes. What is lost beyond it makes a solution wrong, which a run finds out.
 const MOST_BYTES: usize = 512;
+const MOST_DIGITS: usize = 18;
 const NOT_FOUND: &str = "(_ bv65535 16)";
 
 #[derive(Clone)]
@@ -90,7 +91,8 @@ impl Script<'_> {
                     datum.as_text().iter().take(MOST_BYTES).map(|byte| bits(u64::from(*byte), 8)).collect();
                 Text { length: position(datum.as_text().len()), fixed: true, bytes }
             }
-            Op::Variable(_) => self.text_variable(term),
+            Op::Variable(_) => self.text_variable(term, MOST_BYTES),
+            Op::Digits => self.digits(term, operands[0]),
             Op::FromByte => {
                 Text { length: position(1), fixed: true, bytes: vec![self.scalars[&operands[0]].clone()] }
             }
@@ -117,8 +119,32 @@ impl Script<'_> {
         text
     }
 
-    fn text_variable(&mut self, term: Term) -> Text {
-        let count = (self.terms.value(term).as_text().len() + self.slack).min(MOST_BYTES);
+    /// Text that is parsed to the number, which costs the solver less than dividing does.
+    fn digits(&mut self, term: Term, number: Term) -> Text {
+        let text = self.text_variable(term, MOST_DIGITS);
+        let (first, length) = (&text.bytes[0], &text.length);
+        let mut rules = vec![
+            format!("(distinct {length} {})", position(0)),
+            format!("(=> (= {first} #x30) (= {length} {}))", position(1)),
+        ];
+        rules.extend(text.bytes.iter().map(|byte| member(ByteSet::of(b'0'..=b'9'), byte)));
+        rules.push(format!("(= {} {})", self.decimal(&text), self.scalars[&number]));
+        self.fits.push(format!("(and {})", rules.join(" ")));
+        text
+    }
+
+    fn decimal(&mut self, text: &Text) -> String {
+        let mut sum = bits(0, 64);
+        for (at, byte) in text.bytes.iter().enumerate().take(MOST_DIGITS) {
+            let more =
+                format!("(bvadd (bvmul {sum} (_ bv10 64)) ((_ zero_extend 60) ((_ extract 3 0) {byte})))");
+            sum = self.bind(format!("(ite (bvult {} {}) {more} {sum})", position(at), text.length));
+        }
+        sum
+    }
+
+    fn text_variable(&mut self, term: Term, most: usize) -> Text {
+        let count = (self.terms.value(term).as_text().len() + self.slack).min(most);
         let length = format!("v{}", term.index());
         self.declare(&length, Sort::Bits(16));
         self.fits.push(format!("(bvule {length} {})", position(count)));
@@ -200,16 +226,7 @@ impl Script<'_> {
                 let tests = a.bytes.iter().enumerate().map(|(at, byte)| (at, test(at, byte))).collect();
                 self.search(tests, operands.get(1))
             }
-            Op::Decimal => {
-                let mut sum = bits(0, 64);
-                for (at, byte) in a.bytes.iter().enumerate().take(18) {
-                    let more = format!(
-                        "(bvadd (bvmul {sum} (_ bv10 64)) ((_ zero_extend 60) ((_ extract 3 0) {byte})))"
-                    );
-                    sum = self.bind(format!("(ite (bvult {} {}) {more} {sum})", position(at), a.length));
-                }
-                sum
-            }
+            Op::Decimal => self.decimal(&a),
             op => unreachable!("{op:?} does not take text"),
         }
     }

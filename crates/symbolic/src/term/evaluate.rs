@@ -58,6 +58,7 @@ pub fn apply<'a>(op: &Op, sort: Sort, from: Sort, operand: impl Fn(usize) -> &'a
         Op::FindLast(set) => found(text.iter().rposition(|byte| set.contains(*byte))),
         Op::ChangeCase { upper: true } => Datum::Text(text.to_ascii_uppercase().into()),
         Op::ChangeCase { upper: false } => Datum::Text(text.to_ascii_lowercase().into()),
+        Op::Digits => Datum::Text(a.as_bits().to_string().as_bytes().into()),
         Op::Decimal => Datum::Bits(text.iter().take(18).fold(0, |sum, byte| sum * 10 + u64::from(byte & 15))),
     };
     datum.fit(sort)

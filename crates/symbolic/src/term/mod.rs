@@ -102,6 +102,8 @@ pub enum Op {
     },
     /// The value of up to 18 decimal digits.
     Decimal,
+    /// The digits of a number from 0 to 10^18 - 1.
+    Digits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -94,6 +94,15 @@ impl Terms {
         self.any(tests)
     }
 
+    /// A 64-bit number of up to 18 digits, as text.
+    pub fn format_decimal(&mut self, number: Term) -> Term {
+        let (negative, negated) =
+            (self.with_int(BinaryOp::Lt, number, 0), self.make(Op::Negate, WORD, &[number]));
+        let (size, minus, plus) = (self.ite(negative, negated, number), self.text(b"-"), self.text(b""));
+        let (sign, digits) = (self.ite(negative, minus, plus), self.make(Op::Digits, Sort::Text, &[size]));
+        self.concat(sign, digits)
+    }
+
     /// The number that up to 18 digits spell, and whether they do spell one that fits.
     pub fn parse_decimal(&mut self, text: Term, signed: bool, bits: u32) -> (Term, Term) {
         let (start, end) = (self.word(0), self.length(text));

@@ -1,6 +1,6 @@
-//! `BigDecimal`, as a 64-bit unscaled value and a scale.
+//! `BigDecimal`, as a 64-bit unscaled value and a scale. It is exact, rounding included, up to 18 digits.
 
-use ir::{BinaryOp, Const, Intrinsic, Op, Operand, TypeId, UnaryOp};
+use ir::{BinaryOp, Const, Fault, Intrinsic, Op, Operand, TypeId, UnaryOp};
 
 use super::Invocation;
 use crate::classes::Model;
@@ -12,7 +12,10 @@ const MOST_DIGITS: u32 = 18;
 /// The ordinals of `RoundingMode`, which are also the old integer modes.
 const UP: i128 = 0;
 const DOWN: i128 = 1;
+const CEILING: i128 = 2;
+const FLOOR: i128 = 3;
 const HALF_UP: i128 = 4;
+const HALF_DOWN: i128 = 5;
 const HALF_EVEN: i128 = 6;
 
 fn parse(text: &[u8]) -> Option<(i64, i64)> {
@@ -69,6 +72,10 @@ impl Lowerer<'_> {
         })
     }
 
+    fn larger(&mut self, one: Operand, other: Operand) -> Operand {
+        self.intrinsic(Intrinsic::Max, "Math.max", vec![one, other], self.basic.long)
+    }
+
     fn raised(&mut self, [unscaled, scale]: &[Operand; 2], wanted: &Operand) -> Option<Operand> {
         let factor = self.power_between(wanted, scale)?;
         Some(self.binary(BinaryOp::Mul, unscaled.clone(), factor))
@@ -76,17 +83,62 @@ impl Lowerer<'_> {
 
     fn rescaled(&mut self, parts: &[Operand; 2], wanted: &Operand, mode: i128) -> Option<Operand> {
         let (value, divisor) = (self.raised(parts, wanted)?, self.power_between(&parts[1], wanted)?);
-        let bias = match mode {
-            DOWN => return Some(self.binary(BinaryOp::Div, value, divisor)),
-            UP => self.binary_with(BinaryOp::Sub, divisor.clone(), 1),
-            HALF_UP..=HALF_EVEN => self.binary_with(BinaryOp::Div, divisor.clone(), 2),
+        self.rounded_quotient(value, divisor, mode)
+    }
+
+    /// `None` for `UNNECESSARY`, which throws where the others round.
+    fn rounded_quotient(&mut self, value: Operand, divisor: Operand, mode: i128) -> Option<Operand> {
+        let quotient = self.binary(BinaryOp::Div, value.clone(), divisor.clone());
+        if mode == DOWN {
+            return Some(quotient);
+        }
+        let rest = self.binary(BinaryOp::Rem, value.clone(), divisor.clone());
+        let signs = self.binary(BinaryOp::Xor, value, divisor.clone());
+        let (is_negative, is_inexact) =
+            (self.binary_with(BinaryOp::Lt, signs, 0), self.binary_with(BinaryOp::Ne, rest.clone(), 0));
+        let (below, step) = (self.magnitude(&rest), self.magnitude(&divisor));
+        let mut above = self.binary(BinaryOp::Sub, step, below.clone());
+        let goes_outwards = match mode {
+            UP => self.boolean(true),
+            CEILING => self.not(is_negative.clone()),
+            FLOOR => is_negative.clone(),
+            HALF_UP => self.binary(BinaryOp::Ge, below, above),
+            HALF_DOWN => self.binary(BinaryOp::Gt, below, above),
+            HALF_EVEN => {
+                let odd = self.binary_with(BinaryOp::And, quotient.clone(), 1);
+                above = self.binary(BinaryOp::Sub, above, odd);
+                self.binary(BinaryOp::Gt, below, above)
+            }
             _ => return None,
         };
-        let negative = self.binary_with(BinaryOp::Lt, value.clone(), 0);
-        let [below, above] =
-            [BinaryOp::Sub, BinaryOp::Add].map(|op| self.binary(op, value.clone(), bias.clone()));
-        let biased = self.select(negative, below, above);
-        Some(self.binary(BinaryOp::Div, biased, divisor))
+        let (moves, outwards) = (
+            self.binary(BinaryOp::And, is_inexact, goes_outwards),
+            self.select(is_negative, self.word(-1), self.word(1)),
+        );
+        let change = self.select(moves, outwards, self.word(0));
+        Some(self.binary(BinaryOp::Add, quotient, change))
+    }
+
+    fn rounding_mode(&self, mode: &Operand) -> Option<i128> {
+        match self.known_content(mode).unwrap_or(mode.clone()) {
+            Operand::Const(Const::Int(mode @ UP..=HALF_EVEN), _) => Some(mode),
+            _ => None,
+        }
+    }
+
+    fn divided(
+        &mut self,
+        ours: &[Operand; 2],
+        other: &Operand,
+        wanted: &Operand,
+        mode: i128,
+    ) -> Option<Operand> {
+        let [divisor, places] = self.parts(other);
+        let divides = self.binary_with(BinaryOp::Ne, divisor.clone(), 0);
+        self.check(divides, Fault::DivisionByZero);
+        let needed = self.binary(BinaryOp::Add, wanted.clone(), places);
+        let (value, divisor) = (self.raised(ours, &needed)?, self.raised(&[divisor, needed], &ours[1])?);
+        self.rounded_quotient(value, divisor, mode)
     }
 
     pub(super) fn decimal_function(&mut self, call: &Invocation) -> Option<Operand> {
@@ -97,6 +149,10 @@ impl Lowerer<'_> {
             ("<init>" | "valueOf", [value]) => {
                 let (unscaled, scale) = match self.known_content(value).unwrap_or(value.clone()) {
                     Operand::Const(Const::Text(text), _) => parse(&text)?,
+                    // The constructor takes a double's binary value, which is its printed one only in simple cases.
+                    Operand::Const(Const::Float(number), _) if call.name == "<init>" => {
+                        parse(format!("{number}").as_bytes()).filter(|_| (number * 64.0).fract() == 0.0)?
+                    }
                     Operand::Const(Const::Float(number), _) => parse(format!("{number:?}").as_bytes())?,
                     _ => return None,
                 };
@@ -120,12 +176,28 @@ impl Lowerer<'_> {
             ("negate", []) => (self.emit(Op::Unary(UnaryOp::Negate, unscaled), self.basic.long), scale),
             ("abs", []) => (self.magnitude(&unscaled), scale),
             ("setScale", [wanted, mode]) => {
-                let Operand::Const(Const::Int(mode), _) = self.known_content(mode).unwrap_or(mode.clone())
-                else {
-                    return None;
-                };
-                let wanted = self.number(wanted.clone(), self.basic.long);
+                let (mode, wanted) =
+                    (self.rounding_mode(mode)?, self.number(wanted.clone(), self.basic.long));
                 (self.rescaled(&ours, &wanted, mode)?, wanted)
+            }
+            ("divide", [other, places @ .., mode]) => {
+                let mode = self.rounding_mode(mode)?;
+                let wanted = places.first().map_or(scale, |it| self.number(it.clone(), self.basic.long));
+                (self.divided(&ours, other, &wanted, mode)?, wanted)
+            }
+            ("movePointLeft" | "movePointRight", [places]) => {
+                let op = if call.name == "movePointLeft" { BinaryOp::Add } else { BinaryOp::Sub };
+                let places = self.number(places.clone(), self.basic.long);
+                let moved = self.binary(op, scale, places);
+                let wanted = self.larger(moved.clone(), self.word(0));
+                (self.raised(&[unscaled, moved], &wanted)?, wanted)
+            }
+            ("equals", [other])
+                if self.model_of(other) == Some(Model::BigDecimal) && self.frame.is_present(other) =>
+            {
+                let [value, places] = self.parts(other);
+                let same = [(unscaled, value), (scale, places)].map(|(a, b)| self.binary(BinaryOp::Eq, a, b));
+                return Some(self.binary(BinaryOp::And, same[0].clone(), same[1].clone()));
             }
             ("multiply", [other]) if self.model_of(other) == Some(Model::BigDecimal) => {
                 let [factor, places] = self.parts(other);
@@ -136,22 +208,21 @@ impl Lowerer<'_> {
             {
                 let theirs = self.parts(other);
                 let (left, right) = (self.raised(&ours, &theirs[1])?, self.raised(&theirs, &scale)?);
-                let scale = self.intrinsic(
-                    Intrinsic::Max,
-                    "Math.max",
-                    vec![scale, theirs[1].clone()],
-                    self.basic.long,
-                );
-                let unscaled = match call.name {
+                match call.name {
                     "compareTo" => return Some(self.sign_of(left, right)),
-                    "add" => self.binary(BinaryOp::Add, left, right),
-                    "subtract" => self.binary(BinaryOp::Sub, left, right),
-                    "min" => {
-                        self.intrinsic(Intrinsic::Min, "BigDecimal.min", vec![left, right], self.basic.long)
+                    "add" | "subtract" => {
+                        let op = if call.name == "add" { BinaryOp::Add } else { BinaryOp::Sub };
+                        (self.binary(op, left, right), self.larger(scale, theirs[1].clone()))
                     }
-                    _ => self.intrinsic(Intrinsic::Max, "BigDecimal.max", vec![left, right], self.basic.long),
-                };
-                (unscaled, scale)
+                    _ => {
+                        let is_ours = self.binary(
+                            if call.name == "min" { BinaryOp::Le } else { BinaryOp::Ge },
+                            left,
+                            right,
+                        );
+                        return Some(self.select(is_ours, receiver.clone(), other.clone()));
+                    }
+                }
             }
             _ => return None,
         };

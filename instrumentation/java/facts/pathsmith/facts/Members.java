@@ -203,6 +203,7 @@ final class Members {
                 .put("is_static", isStatic)
                 .put("is_final", field.getModifiers().contains(Modifier.FINAL))
                 .put("assigned", usage.assigned.contains(field))
+                .put("counted", usage.counted.contains(field))
                 .put("annotations", field.getAnnotationMirrors().stream()
                         .map(it -> it.getAnnotationType().asElement().getSimpleName())
                         .toList())

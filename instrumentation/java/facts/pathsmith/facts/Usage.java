@@ -38,6 +38,9 @@ final class Usage {
             + "|sub|char|size|length|name|ordinal|stream|iterator|values|keySet|entrySet|clone|trim|peek|matches"
             + "|format|signum|plus|minus|multiply|divide|\\w+Value$).*");
 
+    private static final Pattern ATOMIC_COUNT =
+            Pattern.compile("(increment|decrement|add)AndGet|getAnd(Increment|Decrement|Add)");
+
     /** The classes that the module declares, with the numbers of their files. */
     final Map<TypeElement, Integer> classes = new LinkedHashMap<>();
 
@@ -46,6 +49,8 @@ final class Usage {
     final Set<TypeElement> tested = new LinkedHashSet<>();
 
     final Set<Element> assigned = new HashSet<>();
+    /** The fields that code counts up or down. */
+    final Set<Element> counted = new HashSet<>();
     /** By field. */
     final Map<Element, ExecutableElement> getters = new HashMap<>();
 
@@ -164,6 +169,9 @@ final class Usage {
         @Override
         public Void visitCompoundAssignment(CompoundAssignmentTree tree, Element method) {
             write(tree.getVariable(), method);
+            if (tree.getKind() == Tree.Kind.PLUS_ASSIGNMENT || tree.getKind() == Tree.Kind.MINUS_ASSIGNMENT) {
+                counted.add(element(tree.getVariable()));
+            }
             return super.visitCompoundAssignment(tree, method);
         }
 
@@ -171,6 +179,7 @@ final class Usage {
         public Void visitUnary(UnaryTree tree, Element method) {
             if (tree.getKind().name().endsWith("CREMENT")) {
                 write(tree.getExpression(), method);
+                counted.add(element(tree.getExpression()));
             }
             return super.visitUnary(tree, method);
         }
@@ -186,8 +195,11 @@ final class Usage {
         @Override
         public Void visitMethodInvocation(MethodInvocationTree tree, Element method) {
             Element callee = element(tree.getMethodSelect());
+            Tree receiver = tree.getMethodSelect() instanceof MemberSelectTree it ? it.getExpression() : null;
+            if (receiver != null && callee != null && ATOMIC_COUNT.matcher(callee.getSimpleName()).matches()) {
+                counted.add(element(receiver));
+            }
             if (method != null && callee != null && !callee.getModifiers().contains(Modifier.STATIC)) {
-                Tree receiver = tree.getMethodSelect() instanceof MemberSelectTree it ? it.getExpression() : null;
                 if (!(receiver instanceof IdentifierTree) || isOwnField(receiver)) {
                     callees.get(method).add(callee);
                 }

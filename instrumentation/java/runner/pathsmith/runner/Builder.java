@@ -94,11 +94,20 @@ final class Builder {
     }
 
     private Object prepare(Object subject) throws ReflectiveOperationException, IOException {
-        for (int count = in.number(); count > 0; count--) {
+        for (int index = 0, count = in.number(); index < count; index++) {
             Callable callable = catalog.callables[in.number()];
             Object[] args = new Object[callable.params.length];
             args[0] = subject;
-            callable.call(fill(args, callable.params, 1));
+            fill(args, callable.params, 1);
+            if (callable.action != Callable.Action.INITIALIZE) {
+                callable.call(args);
+            } else if (index == 0 && fakes.identify(subject) >= 0) {
+                fakes.unborn = subject;
+                callable.call(args);
+                fakes.unborn = null;
+            } else {
+                throw new Refusal("only a new mock can be given a constructor");
+            }
         }
         return subject;
     }

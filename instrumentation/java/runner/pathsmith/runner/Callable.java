@@ -13,7 +13,9 @@ final class Callable {
         STATIC,
         VIRTUAL,
         CONSTRUCT,
-        ASSIGN
+        ASSIGN,
+        /** Runs an abstract class's constructor on a fake. */
+        INITIALIZE
     }
 
     final Action action;
@@ -55,6 +57,10 @@ final class Callable {
         if (args[0] == null) {
             throw new Builder.Refusal("the receiver of " + name + " is null");
         }
+        if (action == Action.INITIALIZE) {
+            Subclass.construct(args[0], (Constructor<?>) member, Arrays.copyOfRange(args, 1, args.length));
+            return null;
+        }
         if (action == Action.VIRTUAL) {
             return ((Method) member).invoke(args[0], Arrays.copyOfRange(args, 1, args.length));
         }
@@ -63,8 +69,9 @@ final class Callable {
     }
 
     private Executable find(Class<?> type) throws NoSuchMethodException {
-        for (Executable it : action == Action.CONSTRUCT ? type.getDeclaredConstructors() : type.getDeclaredMethods()) {
-            if ((action == Action.CONSTRUCT || it.getName().equals(name)) && hasErasures(it) && !it.isSynthetic()) {
+        boolean constructs = action == Action.CONSTRUCT || action == Action.INITIALIZE;
+        for (Executable it : constructs ? type.getDeclaredConstructors() : type.getDeclaredMethods()) {
+            if ((constructs || it.getName().equals(name)) && hasErasures(it) && !it.isSynthetic()) {
                 return it;
             }
         }

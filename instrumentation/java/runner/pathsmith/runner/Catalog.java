@@ -18,7 +18,7 @@ final class Catalog {
     private static final Class<?>[] CONTAINERS = {List.class, Set.class, Collection.class, Map.class};
 
     /** A static field; or, with no name, the class literal of its owner. */
-    record Global(int id, String owner, String name, Type type, boolean isFinal) {}
+    record Global(int id, String owner, String name, Type type, boolean isFinal, boolean isCounter) {}
 
     final ProjectLoader loader;
     /** That of the tests. */
@@ -48,7 +48,7 @@ final class Catalog {
             }
         }
         for (int count = in.number(); count > 0; count--) {
-            Global global = new Global(in.number(), in.text(), in.text(), type(in), in.flag());
+            Global global = new Global(in.number(), in.text(), in.text(), type(in), in.flag(), in.flag());
             globals.put(global.id(), global);
             globalsByName.put(global.owner() + "." + global.name(), global.id());
         }
@@ -155,6 +155,11 @@ final class Catalog {
     /** Null if the program has no such global. */
     Integer globalId(Field field) {
         return globalsByName.get(field.getDeclaringClass().getName() + "." + field.getName());
+    }
+
+    boolean isCounter(Field field) {
+        Integer id = globalId(field);
+        return id != null && globals.get(id).isCounter();
     }
 
     Field field(Global global) throws NoSuchFieldException {

@@ -22,6 +22,8 @@ final class Fakes {
 
     /** Null until calls are wanted. */
     List<Call> calls;
+    /** The fake whose constructor is running, which a test has had no chance to stub. */
+    Object unborn;
 
     private final Catalog catalog;
     private final Tracer tracer;
@@ -98,7 +100,7 @@ final class Fakes {
             }
             tracer.tick();
             Type.Seam seam = seamOf(method);
-            Object[] answer = take(seam, args);
+            Object[] answer = self == unborn ? null : take(seam, args);
             if (answer == null) {
                 boolean compares = name.equals("compareTo") && args.length == 1 && self instanceof Comparable;
                 return compares ? (Object) (self == args[0] ? 0 : 1) : Library.emptyValue(method.getReturnType());

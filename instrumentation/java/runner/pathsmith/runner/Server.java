@@ -33,7 +33,7 @@ public final class Server implements Runnable {
     private static final int TRACE_SETTLING_MILLIS = 2;
 
     private static final int FULL_SETTLING_MILLIS = 20;
-    /** How the flag before a reply's effects says that the case read the clock or drew a random number. */
+    /** How the flag before a reply's effects says that the case read the clock, drew a random number or counted. */
     private static final int VARYING_EFFECTS = 2;
 
     private final ByteBuffer memory = Agent.sharedMemory("PATHSMITH_MEMORY");
@@ -53,10 +53,10 @@ public final class Server implements Runnable {
         ThreadGroup group = new ThreadGroup("cases-" + leastShift);
         worker = new Thread(group, this, "worker-" + leastShift, STACK_BYTES);
         worker.setContextClassLoader(loader);
-        Statics statics = new Statics();
+        Catalog catalog = new Catalog(new In(Files.readAllBytes(Path.of(args[0]))), loader);
+        Statics statics = new Statics(catalog);
         World world = new World(group, Path.of(args[2]));
         world.tracer = new Tracer(worker, statics, world);
-        Catalog catalog = new Catalog(new In(Files.readAllBytes(Path.of(args[0]))), loader);
         stage = new Stage(catalog, world.tracer, statics, world);
         watchdog = new Watchdog(worker, stage);
         Hooks.install(world.tracer);
@@ -114,11 +114,12 @@ public final class Server implements Runnable {
         }
         Run run = new Run(stage, encoding, full);
         Hooks.resetClock(leastShift, full);
+        stage.statics().counters.reset(full);
         tracer.begin();
         watchdog.begin(full);
         // Stacks that differ from place to place expose results that show them.
         Outcome outcome = leastShift == 0 ? run.execute() : executeDeeper(run);
-        boolean hasVaried = Hooks.hasVaried();
+        boolean hasVaried = Hooks.hasVaried() || full && stage.statics().counters.haveMoved();
         effects.size = 0;
         if (full && outcome.hasEffects() && tracer.verdict() == null) {
             try {

@@ -24,6 +24,9 @@ final class Statics {
     /** What the search may spend on each case, on average, to check what the fields lead to. */
     private static final int WEIGHT_PER_CASE = 200;
 
+    final Counters counters = new Counters();
+
+    private final Catalog catalog;
     /** The static fields that are not final. */
     private final Checkpoint variables = new Checkpoint();
 
@@ -36,6 +39,10 @@ final class Statics {
     private int credit;
     private boolean isUnchecked;
 
+    Statics(Catalog catalog) {
+        this.catalog = catalog;
+    }
+
     private static <T> Set<T> identitySet() {
         return Collections.newSetFromMap(new IdentityHashMap<>());
     }
@@ -44,7 +51,9 @@ final class Statics {
     synchronized void adopt(Class<?> type) {
         try {
             for (Field field : type.getDeclaredFields()) {
-                if (Modifier.isStatic(field.getModifiers())) {
+                if (catalog.isCounter(field)) {
+                    counters.adopt(field);
+                } else if (Modifier.isStatic(field.getModifiers())) {
                     field.setAccessible(true);
                     if (!Modifier.isFinal(field.getModifiers())) {
                         variables.cells.add(new Cell.OfField(field, null, field));

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -15,11 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What {@link java.lang.reflect.Proxy} is to an interface, for an abstract class. No constructor runs. */
+/** What {@link java.lang.reflect.Proxy} is to an interface, for an abstract class. */
 final class Subclass {
     private static final Map<Class<?>, Subclass> KNOWN = new HashMap<>();
     private static final String HANDLER = InvocationHandler.class.descriptorString();
     private static final String METHODS = Method[].class.descriptorString();
+    private static final String CONSTRUCT = "$construct";
     private static final int JAVA_8 = 52;
 
     private static final int SIPUSH = 0x11;
@@ -29,8 +31,10 @@ final class Subclass {
     private static final int AASTORE = 0x53;
     private static final int DUP = 0x59;
     private static final int IRETURN = 0xac;
+    private static final int RETURN = 0xb1;
     private static final int GETFIELD = 0xb4;
     private static final int INVOKEVIRTUAL = 0xb6;
+    private static final int INVOKESPECIAL = 0xb7;
     private static final int INVOKESTATIC = 0xb8;
     private static final int INVOKEINTERFACE = 0xb9;
     private static final int ANEWARRAY = 0xbd;
@@ -52,9 +56,12 @@ final class Subclass {
         writeShorts(out, Modifier.PUBLIC, self, pool.type(base.getName()), 0, 2);
         writeShorts(out, Modifier.PUBLIC | Modifier.TRANSIENT, pool.text("$handler"), pool.text(HANDLER), 0);
         writeShorts(out, Modifier.PUBLIC | Modifier.TRANSIENT, pool.text("$methods"), pool.text(METHODS), 0);
-        out.writeShort(methods.length);
+        out.writeShort(methods.length + base.getDeclaredConstructors().length);
         for (int index = 0; index < methods.length; index++) {
             writeMethod(index, out);
+        }
+        for (Constructor<?> constructor : base.getDeclaredConstructors()) {
+            writeConstruction(constructor, out);
         }
         out.writeShort(0);
 
@@ -73,6 +80,13 @@ final class Subclass {
         return KNOWN.get(base);
     }
 
+    /** Runs a constructor of the abstract class on an object that {@link #instantiate} made. */
+    static void construct(Object object, Constructor<?> constructor, Object[] args)
+            throws ReflectiveOperationException {
+        object.getClass().getMethod(CONSTRUCT, constructor.getParameterTypes()).invoke(object, args);
+    }
+
+    /** No constructor runs. */
     Object instantiate(InvocationHandler handler) throws ReflectiveOperationException {
         Class<?> unsafe = Class.forName("sun.misc.Unsafe");
         Object allocator = Agent.open(unsafe.getDeclaredField("theUnsafe")).get(null);
@@ -122,9 +136,7 @@ final class Subclass {
         for (Class<?> param : method.getParameterTypes()) {
             code.writeByte(DUP);
             instruct(code, SIPUSH, position++);
-            code.writeByte(ILOAD + opcodeOffset(param));
-            code.writeByte(local);
-            local += param == long.class || param == double.class ? 2 : 1;
+            local = load(code, param, local);
             if (param.isPrimitive()) {
                 callBox(code, INVOKESTATIC, param, "valueOf", MethodType.methodType(box(param), param));
             }
@@ -141,10 +153,38 @@ final class Subclass {
         }
         code.writeByte(IRETURN + opcodeOffset(result));
 
-        writeShorts(out, Modifier.PUBLIC, pool.text(method.getName()), pool.text(descriptor(method)));
+        writeMember(method.getName(), descriptor(method), bytes, local, out);
+    }
+
+    /** Writes a method that calls {@code super(…)}, which only a JVM that does not verify allows. */
+    private void writeConstruction(Constructor<?> constructor, DataOutputStream out) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        DataOutputStream code = new DataOutputStream(bytes);
+        code.writeByte(ALOAD_0);
+        int local = 1;
+        for (Class<?> param : constructor.getParameterTypes()) {
+            local = load(code, param, local);
+        }
+        String type = MethodType.methodType(void.class, constructor.getParameterTypes()).toMethodDescriptorString();
+        int base = pool.type(constructor.getName());
+        instruct(code, INVOKESPECIAL, pool.member(ConstantPool.METHOD, base, "<init>", type));
+        code.writeByte(RETURN);
+        writeMember(CONSTRUCT, type, bytes, local, out);
+    }
+
+    /** Gives the number of the next local. */
+    private static int load(DataOutputStream code, Class<?> type, int local) throws IOException {
+        code.writeByte(ILOAD + opcodeOffset(type));
+        code.writeByte(local);
+        return local + (type == long.class || type == double.class ? 2 : 1);
+    }
+
+    private void writeMember(String name, String type, ByteArrayOutputStream bytes, int locals, DataOutputStream out)
+            throws IOException {
+        writeShorts(out, Modifier.PUBLIC, pool.text(name), pool.text(type));
         writeShorts(out, 1, pool.text("Code"));
         out.writeInt(12 + bytes.size());
-        writeShorts(out, 8, local);
+        writeShorts(out, 8 + locals, locals);
         out.writeInt(bytes.size());
         bytes.writeTo(out);
         writeShorts(out, 0, 0);

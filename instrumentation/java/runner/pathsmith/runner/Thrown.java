@@ -40,6 +40,9 @@ final class Thrown {
         if (thrown instanceof OutOfMemoryError || thrown instanceof LinkageError) {
             return inSetup(thrown, stage);
         }
+        if (thrown.getClass().getName().equals("java.awt.HeadlessException")) {
+            return Outcome.unsafe("open a window");
+        }
         Outcome.End end = isDeliberate(thrown, stage) ? Outcome.End.THREW_DELIBERATELY : Outcome.End.THREW;
         return new Outcome(end, describe(thrown, stage));
     }
