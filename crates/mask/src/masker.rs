@@ -1,7 +1,12 @@
 //! The ways in.
 
-use traffic::wire::{Datum, Record};
+use std::sync::{PoisonError, RwLock};
 
+use traffic::wire::Record;
+
+use crate::memory::Memory;
+use crate::pass::Pass;
+use crate::place::{Place, Siblings};
 use crate::{Key, Rules};
 
 /// Replaces personal data and secrets. Every replacement has the length in bytes of its original.
@@ -11,11 +16,13 @@ use crate::{Key, Rules};
 /// [`mask_records`](Self::mask_records) for a batch, a [`Holdback`](crate::Holdback) for a stream.
 pub struct Masker {
     key: Key,
+    rules: Rules,
+    memory: RwLock<Memory>,
 }
 
 impl Masker {
-    pub fn new(key: &Key, _rules: &Rules) -> Self {
-        Self { key: key.clone() }
+    pub fn new(key: &Key, rules: &Rules) -> Self {
+        Self { key: key.clone(), rules: rules.clone(), memory: RwLock::default() }
     }
 
     /// Sets the record's `masked` field. A record that has one is left alone.
@@ -32,34 +39,62 @@ impl Masker {
 
     /// Remembers the record's personal values and leaves it as it is, for a caller that will mask only some
     /// of the records that it reads.
-    pub fn learn(&self, _record: &mut Record) {}
+    pub fn learn(&self, record: &mut Record) {
+        if record.masked.is_none() {
+            self.learn_from(|pass| pass.record(record));
+        }
+    }
 
     pub(crate) fn mask_learned(&self, record: &mut Record) {
-        for argument in &mut record.arguments {
-            if let Datum::Text(text) = &mut argument.value {
-                *text = self.mask_field(&argument.name, text);
-            }
+        if record.masked.is_none() {
+            record.masked = Some(self.with_pass(false, |pass| {
+                pass.record(record);
+                let masked = std::mem::take(&mut pass.masked).into_iter();
+                masked.map(|(kind, fields)| (kind.name().to_owned(), Vec::from_iter(fields))).collect()
+            }));
         }
     }
 
     pub fn mask_json(&self, json: &mut serde_json::Value) {
-        *json = serde_json::from_str(&self.mask_text(&json.to_string())).unwrap_or_default();
+        // In a list, so that a lone text or number is a document too.
+        let masked = serde_json::from_str(&self.mask_text(&format!("[{json}]")));
+        *json = masked.map(|[inner]: [serde_json::Value; 1]| inner).unwrap_or_default();
     }
 
     /// The value of a header, or of anything else that has a name.
     pub fn mask_field(&self, name: &str, value: &str) -> String {
-        let mut dice = self.key.dice("digits", value);
-        let digit = |it: char| if it.is_ascii_digit() { dice.pick(b"0123456789").into() } else { it };
-        if name == "password" { value.chars().map(digit).collect() } else { value.to_owned() }
+        let place = Place::ROOT.field(name, Siblings::default, &self.rules);
+        self.learn_and_mask(|pass| pass.text(value, &place)).unwrap_or_else(|| value.to_owned())
     }
 
     /// Free text, a URL, a form, JSON or XML.
     pub fn mask_text(&self, text: &str) -> String {
-        self.mask_field("", text)
+        self.learn_and_mask(|pass| pass.text(text, &Place::ROOT)).unwrap_or_else(|| text.to_owned())
     }
 
     /// A body that is not compressed. What is not UTF-8 in it stays.
     pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        bytes.to_vec()
+        self.learn_and_mask(|pass| pass.bytes(bytes, &Place::ROOT)).unwrap_or_else(|| bytes.to_vec())
+    }
+
+    fn learn_and_mask<T>(&self, work: impl Fn(&mut Pass) -> T) -> T {
+        self.learn_from(|pass| drop(work(pass)));
+        self.with_pass(false, work)
+    }
+
+    fn learn_from(&self, work: impl FnOnce(&mut Pass)) {
+        let lessons = self.with_pass(true, |pass| {
+            work(pass);
+            std::mem::take(&mut pass.lessons)
+        });
+        if !lessons.is_empty() {
+            let mut memory = self.memory.write().unwrap_or_else(PoisonError::into_inner);
+            lessons.iter().for_each(|(value, kind)| memory.learn(value, *kind));
+        }
+    }
+
+    fn with_pass<T>(&self, is_learning: bool, work: impl FnOnce(&mut Pass) -> T) -> T {
+        let memory = self.memory.read().unwrap_or_else(PoisonError::into_inner);
+        work(&mut Pass::new(&self.key, &self.rules, &memory, is_learning))
     }
 }
