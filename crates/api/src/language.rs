@@ -69,6 +69,14 @@ pub trait Project: Sync {
     /// Writes the tests as source and verifies them, leaving the project untouched.
     fn emit(&self, catalog: &Catalog, tests: &[Test]) -> Result<Suite>;
 
+    /// Lends `work` a way to try tests that a model wrote, beside the new files that the package is getting.
+    fn examine(
+        &self,
+        catalog: &Catalog,
+        files: &[crate::TestFile],
+        work: &mut crate::Examination,
+    ) -> Result<()>;
+
     /// A case as source, on one line, for people to read.
     fn spell(&self, catalog: &Catalog, case: &Case) -> String;
 

@@ -2,9 +2,11 @@
 
 mod case;
 mod catalog;
+mod draft;
 mod error;
 mod language;
 mod listing;
+mod model_report;
 mod observation;
 mod outline;
 mod place;
@@ -16,9 +18,11 @@ mod value;
 
 pub use case::Case;
 pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Variable};
+pub use draft::{Adopted, Examination, Examiner, Flaw, FlawKind, Template, Trial};
 pub use error::{Error, Result};
 pub use language::{BuildEdit, Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};
 pub use listing::{DecidingInput, Feasibility, InputKind, ListedPath, PathCondition, PathEnd, PathListing};
+pub use model_report::{ModelReport, Task, TaskReport};
 pub use observation::{Depth, Effects, End, FakeCall, Observation, Operands, Step, TRACE_LIMIT};
 pub use outline::{Declaration, Extent, Outline, Statement, StatementKind, SymbolId, Vocabulary};
 pub use place::{Part, Place, Root, Scope, Slot};

@@ -10,7 +10,7 @@ pub struct Report {
     /// The version of this format.
     pub version: u32,
     pub seed: u64,
-    /// False when the budget or a time limit cut the run short, so that the seed may not repeat it.
+    /// False when the budget or a time limit cut the run short, or a model was asked, so that the seed may not repeat it.
     pub reproducible: bool,
     pub seconds: f64,
     pub cases_run: u64,
@@ -21,6 +21,9 @@ pub struct Report {
     pub tests: Vec<TestReport>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
+    /// Present when a language model was configured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<crate::ModelReport>,
 }
 
 /// Counts branches: each outcome of a condition, each clause, each loop's body and end, each function's entry.
@@ -124,6 +127,8 @@ pub enum Source {
     Traffic,
     Solver,
     Search,
+    /// A language model, as an input or as source.
+    Model,
 }
 
 /// A plausible input on which the code goes wrong. It is reported, and never made a test.

@@ -23,6 +23,7 @@ Examples:
   pathsmith generate shop --target orders/refund.go:42 --target orders/refund.go:57
   pathsmith generate billing --target InvoiceService#issue
   pathsmith generate shop --traffic capture.jsonl --dry-run
+  pathsmith generate shop --llm-url http://localhost:8080/v1 --llm-model NAME
 
 Exit codes:
   0  done
@@ -96,6 +97,8 @@ pub struct Generate {
     pub format: ReportFormat,
     #[command(flatten)]
     pub exploring: Exploring,
+    #[command(flatten)]
+    pub model: crate::model::ModelFlags,
 }
 
 #[derive(Args)]
@@ -179,7 +182,7 @@ impl Exploring {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     // Any longer budget means "no limit", and would overflow a deadline.
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     match text.strip_suffix('s').unwrap_or(text).parse::<f64>() {

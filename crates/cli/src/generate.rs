@@ -18,6 +18,7 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     }
     let captures = masking::read_captures(&directory, &arguments.traffic, !arguments.no_mask)?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
+    let model = arguments.model.connect(tree.as_ref())?;
 
     let meter = Meter::start();
     meter.stage(&format!("loading {}", directory.display()));
@@ -32,7 +33,8 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     for typed in methods {
         functions::branches(project.program(), typed)?.into_iter().for_each(|it| add(&mut targets, it));
     }
-    let generated = engine::generate(&*project, &arguments.exploring.options(targets, captures), &meter)?;
+    let generated =
+        engine::generate_with(&*project, &arguments.exploring.options(targets, captures), model, &meter)?;
     drop(meter);
     // What an interrupted run found is not worth showing.
     drop(session::uninterrupted());

@@ -7,6 +7,7 @@ mod functions;
 mod generate;
 mod locate;
 mod masking;
+mod model;
 mod paths;
 mod progress;
 mod record;

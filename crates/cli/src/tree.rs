@@ -85,6 +85,13 @@ impl Tree {
         })
     }
 
+    /// The path of a file beside the report, in a directory that git ignores.
+    pub fn own_file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.directory.join(REPORT).with_file_name(name);
+        hide_from_git(&path).map_err(|error| unwritable(&path, &error))?;
+        Ok(path)
+    }
+
     fn write_report(&self, report: &str) -> Result<()> {
         let path = self.directory.join(REPORT);
         let write = || -> io::Result<()> {

@@ -11,6 +11,7 @@ use api::{
 use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program, SiteKind};
 
 use crate::Options;
+use crate::ask::{Consultant, Model};
 use crate::explore::Goal;
 use crate::package::{Job, Outcome};
 use crate::proofs::Proofs;
@@ -33,9 +34,20 @@ struct Run<'a> {
     covered_before: BTreeSet<Edge>,
     proofs: Proofs,
     total: Outcome,
+    model: Option<Consultant<'a>>,
 }
 
 pub fn generate(project: &dyn Project, options: &Options, progress: &dyn Progress) -> Result<Generated> {
+    generate_with(project, options, None, progress)
+}
+
+/// Like [`generate`], and asks the model about the branches that stay open.
+pub fn generate_with(
+    project: &dyn Project,
+    options: &Options,
+    model: Option<Model>,
+    progress: &dyn Progress,
+) -> Result<Generated> {
     let (start, program) = (Instant::now(), project.program());
     let mut run = Run {
         project,
@@ -46,6 +58,7 @@ pub fn generate(project: &dyn Project, options: &Options, progress: &dyn Progres
         covered_before: BTreeSet::new(),
         proofs: Proofs::default(),
         total: Outcome { warnings: project.warnings(), ..Outcome::default() },
+        model: model.map(|model| Consultant::new(model, project, progress)),
     };
     run.total.warnings.extend(options.captures.iter().flat_map(|capture| capture.warnings(program)));
     for function in program.function_ids().filter(|function| run.counts(*function)).collect::<Vec<_>>() {
@@ -59,7 +72,10 @@ pub fn generate(project: &dyn Project, options: &Options, progress: &dyn Progres
         Instant::now() + options.budget,
     );
     run.explore(options, progress)?;
-    let report = run.report(start.elapsed());
+    let mut report = run.report(start.elapsed());
+    if let Some(model) = run.model {
+        model.report(&run.total, &mut report);
+    }
     Ok(Generated { report, files: run.total.files })
 }
 
@@ -121,6 +137,7 @@ impl Run<'_> {
         for (package, goals) in plan {
             let share = goals.len() as f64 / goals_left as f64;
             goals_left -= goals.len();
+            self.model.iter_mut().for_each(|model| model.allot(share));
             let job = Job {
                 project,
                 analysis: &self.analysis,
@@ -133,7 +150,7 @@ impl Run<'_> {
                 progress,
                 tally: (met, all_goals),
             };
-            match job.run(&mut self.proofs) {
+            match job.run(&mut self.proofs, self.model.as_mut()) {
                 Ok(outcome) => {
                     let is_taken = |edge: &Edge| outcome.tests.iter().any(|(_, edges)| edges.contains(edge));
                     met += goals.iter().filter(|goal| goal.iter().any(is_taken)).count();
@@ -200,6 +217,7 @@ impl Run<'_> {
             tests,
             findings,
             warnings: self.total.warnings.clone(),
+            model: None,
         }
     }
 

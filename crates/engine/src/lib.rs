@@ -1,5 +1,6 @@
 //! Explores a project through its front end, chooses the tests to keep, and makes the report.
 
+mod ask;
 mod explore;
 mod generate;
 mod inputs;
@@ -14,7 +15,8 @@ mod workshop;
 
 use std::time::Duration;
 
-pub use generate::{Generated, generate};
+pub use ask::Model;
+pub use generate::{Generated, generate, generate_with};
 pub use listing::list_paths;
 pub use target::Target;
 

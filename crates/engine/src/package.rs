@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use api::{Finding, Progress, Project, Reason, Result, Suite, Test, TestFile, TestReport, Verdict, Warning};
 use ir::{Edge, FunctionId, PackageId};
 
+use crate::ask::Consultant;
 use crate::explore::{Explorer, Goal, Mishap};
 use crate::proofs::Proofs;
 use crate::select::Selection;
@@ -48,7 +49,7 @@ pub struct Outcome {
 }
 
 impl Job<'_> {
-    pub fn run(self, proofs: &mut Proofs) -> Result<Outcome> {
+    pub fn run(self, proofs: &mut Proofs, mut model: Option<&mut Consultant>) -> Result<Outcome> {
         let (program, name) = (self.project.program(), &self.project.program()[self.package].path);
         self.progress.stage(&format!("building {name}"));
         let harness = self.project.harness(self.package)?;
@@ -73,8 +74,15 @@ impl Job<'_> {
             }
             explorer.reopen(&lost);
         }
+        explorer.dead.clone_from(&proofs.edges);
+        if model.as_mut().is_some_and(|model| model.ask_for_cases(&mut explorer)) {
+            selection.extend(&mut explorer)?;
+        }
         self.progress.stage(&format!("verifying tests for {name}"));
         self.emit(&mut explorer, selection, &mut outcome)?;
+        if let Some(model) = model {
+            model.ask_for_tests(&explorer, &mut outcome);
+        }
         let taken: BTreeSet<Edge> = outcome.tests.iter().flat_map(|(_, edges)| edges).copied().collect();
         let open =
             self.goals.iter().flatten().filter(|edge| !taken.contains(edge) && !proofs.edges.contains(edge));
@@ -90,8 +98,10 @@ impl Job<'_> {
                 .iter()
                 .map(|(function, error)| warn(*function, format!("exploring stopped: {error}"))),
         );
-        let contradicted =
-            proofs.edges.iter().filter(|edge| explorer.has_run(**edge) || self.covered.contains(edge));
+        let contradicted = proofs
+            .edges
+            .iter()
+            .filter(|edge| explorer.has_run(**edge) || self.covered.contains(edge) || taken.contains(edge));
         for function in contradicted.map(|edge| program[edge.site()].function).collect::<BTreeSet<_>>() {
             proofs.retract(program, function);
             outcome.warnings.push(warn(function, "a run took a branch that was proved unreachable; this is a bug in Pathsmith, please report it".to_owned()));

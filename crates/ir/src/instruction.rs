@@ -151,6 +151,11 @@ pub enum Effect {
     Any,
 }
 
+/// Whether a call that [varies](Effect::Varies) reads a setting, which stays the same once a test has fixed it.
+pub fn is_setting(call: &str) -> bool {
+    ["env", "property"].iter().any(|word| call.to_lowercase().contains(word))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
     NilPointer,

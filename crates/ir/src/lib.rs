@@ -20,7 +20,9 @@ pub use cfg::{Cfg, CfgEdge, CfgNode};
 pub use diagram::Diagram;
 pub use flow::{Flow, FlowGraph, FlowNode, Origin, OriginKind};
 pub use function::{Block, Function, FunctionKind, Local, Terminator};
-pub use instruction::{BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp};
+pub use instruction::{
+    BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp, is_setting,
+};
 pub use intrinsic::{CharClass, Intrinsic};
 pub use paths::{Path, PathEnd, paths};
 pub use print::print;

@@ -7,6 +7,7 @@ mod body;
 mod check;
 mod declared;
 mod draft;
+mod drafted;
 mod function;
 mod helpers;
 mod input;
@@ -24,6 +25,7 @@ mod wording;
 use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Verdict};
 
 use self::draft::Draft;
+pub(crate) use self::drafted::Drafts;
 use self::function::{Care, Entry};
 use self::names::Names;
 use self::package::Package;

@@ -73,6 +73,10 @@ impl Project for GoProject {
         crate::emit::emit(&self.sources, catalog, tests)
     }
 
+    fn examine(&self, catalog: &Catalog, files: &[api::TestFile], work: &mut api::Examination) -> Result<()> {
+        work(&mut crate::emit::Drafts::new(&self.sources, catalog, files))
+    }
+
     fn spell(&self, catalog: &Catalog, case: &Case) -> String {
         crate::emit::spell(&self.sources, catalog, case)
     }

@@ -4,6 +4,7 @@ mod coverage;
 mod harness;
 mod host;
 mod overlay;
+pub(crate) mod probed_tests;
 mod probes;
 mod registry;
 mod stage;

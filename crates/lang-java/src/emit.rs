@@ -6,6 +6,7 @@
 mod body;
 mod call;
 mod check;
+mod drafted;
 mod expected;
 mod file;
 mod fixture;
@@ -26,6 +27,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile, Value, Verdict};
 
 use self::body::{Care, Detail, Purpose, Throws, Writer};
+pub(crate) use self::drafted::examine;
 use self::file::{File, Method};
 use self::package::Package;
 use self::verify::{Fault, Trouble, Verifier};

@@ -76,6 +76,10 @@ impl Project for JavaProject {
         crate::emit::emit(&self.sources, catalog, tests)
     }
 
+    fn examine(&self, catalog: &Catalog, files: &[api::TestFile], work: &mut api::Examination) -> Result<()> {
+        crate::emit::examine(&self.sources, catalog, files, work)
+    }
+
     fn spell(&self, catalog: &Catalog, case: &Case) -> String {
         crate::emit::spell(&self.sources, catalog, case)
     }

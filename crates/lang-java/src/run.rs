@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use api::Result;
 
 pub(crate) use compile::compile_probed;
+pub(crate) use coverage::coverage_of;
 pub use coverage::existing_coverage;
 pub use harness::harness;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use api::{End, Scope, Test, Value};
-use ir::{Edge, SiteKind};
+use ir::{Edge, Program, SiteKind};
 
 use crate::wording::empty_loop;
 use crate::{Dialect, phrase, text};
@@ -43,12 +43,8 @@ pub fn conditions(dialect: &dyn Dialect, scope: Scope, test: &Test) -> Vec<Strin
     let last = trace.iter().rev().map(|step| step.edge).find(is_decision);
     edges.splice(..0, last.filter(|_| ends_badly(test)).map(|edge| (true, edge)));
     let mut seen = BTreeSet::new();
-    let said = edges.into_iter().filter(|(_, edge)| seen.insert(*edge)).map(|(_, edge)| {
-        let site = &program[edge.site()];
-        let function = &program[program.outermost(site.function)];
-        let before = program[function.file].text.get(function.span.start as usize..site.span.start as usize);
-        phrase(dialect, site.describe(edge.taken()), before.unwrap_or_default())
-    });
+    let said = edges.into_iter().filter(|(_, edge)| seen.insert(*edge));
+    let said = said.map(|(_, edge)| whole_phrase(dialect, program, edge));
     let (mut short, long): (Vec<_>, Vec<_>) =
         said.filter(|it| !it.is_empty()).take(8).partition(|it| it.len() <= LONGEST_CONDITION);
     short.extend(long.iter().map(|it| shortened(it)));
@@ -63,6 +59,21 @@ pub fn conditions(dialect: &dyn Dialect, scope: Scope, test: &Test) -> Vec<Strin
         short.extend(sites(SiteKind::LoopExit).filter_map(|site| empty_loop(dialect, &site.text)));
     }
     short
+}
+
+/// What holds on one edge; nothing for a function's entry.
+pub fn edge_in_words(dialect: &dyn Dialect, program: &Program, edge: Edge) -> String {
+    match program[edge.site()].kind {
+        SiteKind::Entry => String::new(),
+        _ => shortened(&whole_phrase(dialect, program, edge)),
+    }
+}
+
+fn whole_phrase(dialect: &dyn Dialect, program: &Program, edge: Edge) -> String {
+    let site = &program[edge.site()];
+    let function = &program[program.outermost(site.function)];
+    let before = program[function.file].text.get(function.span.start as usize..site.span.start as usize);
+    phrase(dialect, site.describe(edge.taken()), before.unwrap_or_default())
 }
 
 pub fn ends_badly(test: &Test) -> bool {

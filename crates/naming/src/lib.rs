@@ -5,6 +5,6 @@ mod conditions;
 mod dialect;
 mod wording;
 
-pub use conditions::{conditions, ends_badly, gist};
+pub use conditions::{conditions, edge_in_words, ends_badly, gist};
 pub use dialect::{Dialect, Relation};
 pub use wording::{phrase, plain, term, text};

@@ -1,6 +1,7 @@
 //! Renders reports and path listings, for people and as JSON. It does not know how tests were found.
 
 mod listing;
+mod model;
 mod reasons;
 mod style;
 mod summary;

@@ -25,6 +25,7 @@ pub fn summary(report: &Report, files: Files, style: Style) -> String {
         open_branches(report, style),
         unreachable(report, style),
         findings(report, style),
+        crate::model::section(report, style),
         tests(report, files, style),
         targets(report, style),
         totals(report, files, style),
@@ -183,6 +184,8 @@ fn totals(report: &Report, files: Files, style: Style) -> Vec<String> {
     }
     let repeats = if report.reproducible {
         format!("--seed {} repeats it", report.seed)
+    } else if report.model.as_ref().is_some_and(|model| !model.tasks.is_empty()) {
+        format!("a model was asked, so --seed {} may not repeat it", report.seed)
     } else {
         format!("cut short by a time limit, so --seed {} may not repeat it", report.seed)
     };

@@ -8,6 +8,7 @@ mod mishap;
 mod search;
 mod solve;
 mod subject;
+mod suggest;
 mod turn;
 
 use std::collections::{BTreeMap, BTreeSet};

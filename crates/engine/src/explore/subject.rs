@@ -39,6 +39,8 @@ pub struct Subject {
     pub hazards: u32,
     /// Cases from captures, not yet run.
     pub recorded: Vec<api::Case>,
+    /// Cases from a model, not yet run.
+    pub suggested: Vec<Lead>,
     /// What each case must set, or else it would leave a global changed.
     pub isolation: BTreeMap<GlobalId, Value>,
     pub memory: Memory,
@@ -87,6 +89,7 @@ impl Subject {
             stalls: 0,
             hazards: 0,
             recorded: Vec::new(),
+            suggested: Vec::new(),
             isolation: BTreeMap::new(),
             memory: Memory::default(),
         }

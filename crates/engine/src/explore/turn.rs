@@ -99,6 +99,7 @@ pub fn take_turn(
         if subject.turns == 0 {
             turn.start(std::mem::take(&mut subject.recorded))?;
         }
+        turn.take_up(std::mem::take(&mut subject.suggested))?;
         turn.solve()?;
         turn.search()?;
         turn.harvest()?;

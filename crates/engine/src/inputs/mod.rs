@@ -13,6 +13,6 @@ mod words;
 
 pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
 pub use makers::Makers;
-pub use pool::Pool;
+pub use pool::{Pool, prepared};
 pub use values::Factory;
 pub use words::Words;

@@ -31,6 +31,8 @@ pub(super) struct Fault {
     pub trouble: Trouble,
     pub statement: Option<Statement>,
     pub reason: String,
+    /// In its file, from 1; 0 if it is not known.
+    pub line: usize,
 }
 
 /// By the index of the test.
@@ -47,13 +49,18 @@ fn blame(faults: &mut Faults, test: &Placed, trouble: Trouble, line: usize, reas
     let statement = test.statements.iter().find(|(lines, _)| lines.contains(&line)).map(|it| it.1.clone());
     let reason =
         reason.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect();
-    faults.entry(test.index).or_default().push(Fault { trouble, statement, reason });
+    faults.entry(test.index).or_default().push(Fault { trouble, statement, reason, line });
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(package: &'a Package<'a>) -> Result<Self> {
         let session = Session::new(package.sources, package.sources.module(package.catalog.package))?;
         Ok(Self { package, session, warnings: BTreeMap::new() })
+    }
+
+    /// Where compiled tests go.
+    pub fn classes(&self) -> PathBuf {
+        self.session.path("classes")
     }
 
     fn class_path(&self) -> String {

@@ -30,15 +30,25 @@ pub fn existing_coverage(sources: &Sources, package: PackageId) -> Result<Vec<Ed
     if edges == 0 || classes.is_empty() {
         return Ok(Vec::new());
     }
+    coverage_of(sources, package, &compile::tests(sources, sources.module_index(package))?, &classes)
+}
+
+/// The edges that some classes of tests take, which have been compiled into `directory`.
+pub(crate) fn coverage_of(
+    sources: &Sources,
+    package: PackageId,
+    directory: &Path,
+    classes: &[String],
+) -> Result<Vec<Edge>> {
     let (index, module) = (sources.module_index(package), sources.module(package));
-    let mut entries = vec![compile::tests(sources, index)?.to_path_buf()];
+    let (edges, mut entries) = (2 * sources.program.sites.len(), vec![directory.to_path_buf()]);
     entries.extend(compile::probed_path(sources, index)?);
     entries.extend(launcher(module));
     let stage = Stage::new(sources, module, &entries, Surroundings::Here)?;
     let taken = SharedMemory::new(EDGES_AT + edges).map_err(|cause| Error::internal(DOING, cause))?;
     let deadline = Instant::now() + TIME_LIMIT;
     // A class that hangs or crashes ends the JVM, so another is started for the classes after it.
-    let mut rest = &classes[..];
+    let mut rest = classes;
     while !rest.is_empty() && Instant::now() < deadline {
         let started =
             run(&stage, module, rest, &taken, deadline).map_err(|cause| Error::internal(DOING, cause))?;

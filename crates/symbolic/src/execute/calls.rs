@@ -59,8 +59,7 @@ impl<'a> Machine<'a> {
             (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
             (Callee::External(name, Effect::Varies), _) => {
-                let is_setting = ["env", "property"].iter().any(|word| name.to_lowercase().contains(word));
-                Ok(Err(if is_setting { Cause::Ambient(name) } else { Cause::Varies(name) }))
+                Ok(Err(if ir::is_setting(name) { Cause::Ambient(name) } else { Cause::Varies(name) }))
             }
             (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
             (Callee::Method(_, name), Some((receiver, ty))) => {
