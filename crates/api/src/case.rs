@@ -36,6 +36,13 @@ impl Case {
         self.values().any(|value| value.contains(&test))
     }
 
+    /// A case from traffic has [`Value::Unknown`] for each argument that was not recorded. This gives it
+    /// the other's there.
+    pub fn completed_from(&self, other: &Self) -> Self {
+        let known = |(own, other): (&Value, &Value)| if *own == Value::Unknown { other } else { own }.clone();
+        Self { args: self.args.iter().zip(&other.args).map(known).collect(), ..self.clone() }
+    }
+
     /// Gives the fakes the ids 0, 1, … Every producer of cases ends with this.
     pub fn number_fakes(&mut self) {
         let mut next = 0;

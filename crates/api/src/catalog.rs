@@ -61,6 +61,8 @@ pub enum Form {
     /// Calls the function value, or the one method of the interface, that this other callable returns. Its
     /// receiver is always such a call, and its function is that callable's, whose closures it is there to run.
     Use(CallableId),
+    /// Makes an HTTP request of its one argument, a struct of this shape among [`ir::Program::requests`].
+    Request(usize),
 }
 
 #[derive(Clone, Debug)]

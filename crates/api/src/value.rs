@@ -72,6 +72,7 @@ pub enum Value {
     /// Output only: not zero, but impossible to write down (a function, a channel, a library's private state).
     Opaque,
     /// Output only: nothing may be asserted about it, because it is unstable, cyclic or too large.
+    /// Also a whole argument of which a record says nothing; see [`crate::Case::completed_from`].
     Unknown,
 }
 

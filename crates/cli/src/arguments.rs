@@ -68,6 +68,9 @@ pub enum Command {
     /// Show a function as a model would see it, with its names and strings hidden
     #[command(after_help = SIMPLIFY_EXAMPLES)]
     Simplify(Simplify),
+    /// Look into, distil or import recorded traffic
+    #[command(subcommand, after_help = crate::captures::arguments::EXAMPLES)]
+    Traffic(crate::captures::arguments::Traffic),
     /// Check the toolchains, the solver, the sandbox and the cache
     Doctor,
 }
@@ -80,7 +83,7 @@ pub struct Generate {
     /// Aim only at FILE:LINE, relative to DIR, or at all branches of Class#method (repeatable)
     #[arg(long = "target", value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// Start from the calls recorded in this capture file (repeatable)
+    /// Start from the calls in this capture, or HAR, Keploy, GoReplay or AREX file (repeatable)
     #[arg(long, value_name = "FILE")]
     pub traffic: Vec<PathBuf>,
     /// Use the values of a capture that is not masked as they are, personal data included

@@ -6,7 +6,7 @@ use report::Files;
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
 use crate::tree::{Edits, REPORT, Tree};
-use crate::{Exit, functions, locate, masking, session, terminal};
+use crate::{Exit, captures, functions, locate, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
     let (directory, language) = locate::project(&arguments.directory)?;
@@ -16,7 +16,7 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     for typed in lines {
         add(&mut targets, locate::target(&directory, typed)?);
     }
-    let captures = masking::read_captures(&directory, &arguments.traffic, !arguments.no_mask)?;
+    let captures = captures::for_seeds(&directory, &arguments.traffic, !arguments.no_mask)?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
     let model = arguments.model.connect(tree.as_ref())?;
 

@@ -1,6 +1,7 @@
 //! The `pathsmith` command: arguments, progress, files and exit codes.
 
 mod arguments;
+mod captures;
 mod config;
 mod doctor;
 mod functions;
@@ -71,6 +72,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Record(arguments) => record::run(arguments),
         Command::Instrument(arguments) => record::instrument(arguments),
         Command::Simplify(arguments) => simplify::run(arguments),
+        Command::Traffic(command) => captures::run(command),
         Command::Doctor => doctor::run(),
     }
 }

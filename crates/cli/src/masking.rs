@@ -78,15 +78,3 @@ fn store(path: &Path, secret: &str) -> io::Result<()> {
     file.persist_noclobber(path)?;
     Ok(())
 }
-
-/// Reads captures for `generate`, and masks in memory the records that are not masked yet.
-pub fn read_captures(directory: &Path, files: &[PathBuf], is_masking: bool) -> Result<Vec<traffic::Capture>> {
-    let mut captures = files.iter().map(|file| traffic::read(file)).collect::<Result<Vec<_>>>()?;
-    if is_masking && !captures.is_empty() {
-        let masker = masker(directory)?;
-        // What one file gives away is masked in the others too.
-        captures.iter_mut().flat_map(traffic::Capture::records_mut).for_each(|record| masker.learn(record));
-        captures.iter_mut().for_each(|capture| masker.mask_records(capture.records_mut()));
-    }
-    Ok(captures)
-}

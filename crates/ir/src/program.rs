@@ -18,6 +18,7 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// How the names start of the library calls that look at the file system.
     pub file_calls: &'static [&'static str],
+    pub requests: Vec<crate::RequestShape>,
 }
 
 #[derive(Clone, Debug)]

@@ -97,6 +97,22 @@ pub struct Field {
     pub tag: String,
 }
 
+impl Field {
+    /// The name that its tag gives it in JSON, or nothing; `-` if it is left out. A language with
+    /// annotations instead has them in the tag too, as `json:"name"`.
+    pub fn json_name(&self) -> &str {
+        self.json_tag().split(',').next().unwrap_or_default()
+    }
+
+    /// That name, then any options after commas.
+    pub fn json_tag(&self) -> &str {
+        let starts =
+            self.tag.match_indices("json:\"").filter(|(at, _)| *at == 0 || self.tag[..*at].ends_with(' '));
+        let mut values = starts.filter_map(|(at, key)| self.tag[at + key.len()..].split('"').next());
+        values.next().unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Signature {
     /// Without a receiver. A variadic function's last parameter is a slice.

@@ -2,6 +2,7 @@
 
 pub(crate) mod library;
 mod needs;
+mod requests;
 mod scope;
 mod uses;
 
@@ -29,6 +30,7 @@ pub fn build(sources: &Sources, package: PackageId) -> Catalog {
     builder.add_focal(&mut catalog);
     uses::add(&builder, &mut catalog);
     needs::supply(&builder, &mut catalog);
+    requests::add(program, &mut catalog);
     catalog
 }
 

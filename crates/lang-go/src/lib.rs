@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod emit;
 pub mod facts;
+mod http;
 pub mod load;
 pub mod lower;
 mod outline;

@@ -21,6 +21,7 @@ use crate::toolchain::Toolchain;
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
     let lowered = crate::lower::lower(&mut sources.program, &facts, &sources.module.probe_import());
+    crate::http::add_shapes(&mut sources.program);
     sources.probed = lowered.probed;
     sources.warnings.extend(lowered.warnings);
     Ok(sources)

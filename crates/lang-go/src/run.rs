@@ -7,6 +7,7 @@ mod overlay;
 pub(crate) mod probed_tests;
 mod probes;
 mod registry;
+mod requests;
 mod stage;
 pub mod stock;
 

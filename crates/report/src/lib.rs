@@ -7,7 +7,7 @@ mod style;
 mod summary;
 
 pub use listing::listing_text;
-pub use style::{Style, printable};
+pub use style::{Style, count, printable};
 pub use summary::{Files, summary};
 
 use api::{PathListing, Report};

@@ -68,7 +68,7 @@ pub(crate) fn call(text: &str) -> String {
     }
 }
 
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
         _ if noun.ends_with("ch") => "es",

@@ -1,7 +1,10 @@
 //! Gives a record's values the types that the code has today.
 
+pub mod decoded;
 mod fakes;
 mod objects;
+pub mod pooled;
+pub mod request;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -115,6 +118,10 @@ impl<'a> Binder<'a> {
             };
             args.push(match (earlier.filter(|it| *it < at && params[*it].ty == param.ty), data[at]) {
                 (Some(earlier), _) => Value::SameAs(earlier),
+                (None, Some(datum)) if at < first && datum.tagged() == Some(&Tagged::Omitted) => {
+                    Value::Unknown
+                }
+                (None, datum) if self.is_exchanged(param.ty) => self.exchanged(datum, param.ty),
                 (None, Some(datum)) => self.value(datum, param.ty, &name),
                 (None, None) if at < first && self.program.types.nominal => {
                     self.object(&BTreeMap::new(), param.ty)
@@ -135,7 +142,7 @@ impl<'a> Binder<'a> {
     }
 
     /// `None` if the value is dropped. If that is because it is stale, it has been counted.
-    fn attempt(&mut self, datum: &Datum, ty: TypeId, name: &str) -> Option<Value> {
+    pub fn attempt(&mut self, datum: &Datum, ty: TypeId, name: &str) -> Option<Value> {
         self.values += 1;
         if self.depth > 2 * DEPTH_LIMIT {
             self.values += VALUE_LIMIT;

@@ -6,51 +6,87 @@ use api::{Case, Catalog, Param, Warning};
 use ir::{Function, FunctionKind, Program};
 
 use crate::bind::Binder;
+use crate::distil::Census;
+use crate::http::Request;
+use crate::routing::{self, Router};
 use crate::stale::{Loss, Losses};
 use crate::wire::Record;
-
-/// How many broken records are reported one by one.
-const REPORTED: usize = 5;
+use crate::{Format, Reading, pool};
 
 #[derive(Clone, Debug)]
 pub struct Capture {
-    pub(crate) name: String,
-    pub(crate) records: Vec<Record>,
-    /// The place and the problem of each of the first broken records.
-    pub(crate) skipped: Vec<(String, String)>,
-    more_skipped: usize,
+    pub(crate) readings: Vec<Reading>,
+    pub(crate) census: Census,
+    /// The calls and requests, then the records that are only there for the pool.
+    records: Vec<Record>,
+    calls: usize,
 }
 
 impl Capture {
-    pub(crate) fn empty(name: &str) -> Self {
-        Self { name: name.to_owned(), records: Vec::new(), skipped: Vec::new(), more_skipped: 0 }
+    pub(crate) fn whole(reading: Reading, records: Vec<Record>) -> Self {
+        let (pooled, calls) = records.into_iter().partition(|record| record.package == pool::PACKAGE);
+        Self::distilled(vec![reading], Census::default(), calls, pooled)
     }
 
-    pub(crate) fn skip(&mut self, place: impl Fn(&str) -> String, problem: String) {
-        match self.skipped.len() {
-            REPORTED => self.more_skipped += 1,
-            _ => self.skipped.push((place(&self.name), problem)),
-        }
+    pub(crate) fn distilled(
+        readings: Vec<Reading>,
+        census: Census,
+        mut kept: Vec<Record>,
+        donors: Vec<Record>,
+    ) -> Self {
+        let calls = kept.len();
+        kept.extend(donors);
+        Self { readings, census, records: kept, calls }
     }
 
+    /// The calls and requests that were kept.
     pub fn records(&self) -> &[Record] {
-        &self.records
+        &self.records[..self.calls]
     }
 
+    /// All that holds a recorded value, for masking: also the records that the pool is drawn from.
     pub fn records_mut(&mut self) -> &mut [Record] {
         &mut self.records
     }
 
+    pub(crate) fn sources(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// The pool of values, as records to write.
+    pub fn pool(&self) -> Vec<Record> {
+        pool::records(&self.records)
+    }
+
+    /// Whether it was read from Pathsmith's own format.
+    pub fn is_native(&self) -> bool {
+        self.readings.iter().all(|reading| matches!(reading.format, Format::Json | Format::MessagePack))
+    }
+
+    /// How many calls and requests it was distilled from.
+    pub fn calls_read(&self) -> u64 {
+        self.census.functions.values().flat_map(BTreeMap::values).map(|calls| calls.records).sum()
+    }
+
     /// The records that could not be read, and the parts of the others that no longer fit the program.
     pub fn warnings(&self, program: &Program) -> Vec<Warning> {
-        let broken = self.skipped.iter().map(|(place, problem)| Warning {
-            subject: place.clone(),
-            message: format!("skipped: {problem}"),
-        });
-        let more = (self.more_skipped > 0).then(|| format!("skipped {} more", self.more_skipped));
-        let losses = self.losses(program);
-        let whole = |message| Warning { subject: self.name.clone(), message };
-        broken.chain(more.into_iter().chain(losses.messages()).map(whole)).collect()
+        let mut warnings = self.reading_warnings();
+        warnings.extend(self.losses(program).messages().map(|message| self.warning(message)));
+        warnings
+    }
+
+    /// Those of the warnings that need no program.
+    pub fn reading_warnings(&self) -> Vec<Warning> {
+        let lost = Some(self.census.crowded_out).filter(|count| *count > 0);
+        let message =
+            |count| format!("left out new paths for want of memory: {count}; distil a part at a time");
+        let crowded = lost.map(|count| self.warning(message(count)));
+        self.readings.iter().flat_map(Reading::warnings).chain(crowded).collect()
+    }
+
+    fn warning(&self, message: String) -> Warning {
+        let names: Vec<&str> = self.readings.iter().map(|reading| reading.name.as_str()).collect();
+        Warning { subject: names.join(", "), message }
     }
 
     fn losses(&self, program: &Program) -> Losses {
@@ -62,8 +98,14 @@ impl Capture {
                 .or_default()
                 .push(function);
         }
-        let mut losses = Losses::default();
-        for record in &self.records {
+        let (mut losses, mut router) = (Losses::default(), None);
+        for record in self.records() {
+            if let Some(request) = Request::of(record) {
+                if router.get_or_insert_with(|| Router::new(program)).destinations(&request).is_empty() {
+                    losses.add(Loss::Request, request.method);
+                }
+                continue;
+            }
             let bind = |function: &Function, losses: &mut Losses| {
                 let params = function.params.iter().map(|local| &function[*local]);
                 let params: Vec<_> =
@@ -86,7 +128,8 @@ impl Capture {
     }
 }
 
-/// The distinct cases that the capture holds for the catalog's package, in the order of their records.
+/// The distinct cases that the capture holds for the catalog's package, in the order of their records,
+/// calls before requests. Each must be [completed](Case::completed_from) before it can run.
 pub fn seeds(capture: &Capture, program: &Program, catalog: &Catalog) -> Vec<Case> {
     let mut forms: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     let is_direct =
@@ -109,6 +152,7 @@ pub fn seeds(capture: &Capture, program: &Program, catalog: &Catalog) -> Vec<Cas
         Some(case)
     };
     let mut seen = BTreeSet::new();
-    let records = capture.records.iter().filter(|record| record.package == program[catalog.package].path);
-    records.filter_map(case_of).filter(|case| seen.insert(case.clone())).collect()
+    let records = capture.records().iter().filter(|record| record.package == program[catalog.package].path);
+    let requests = routing::seeds(capture.records(), api::Scope { program, catalog });
+    records.filter_map(case_of).chain(requests).filter(|case| seen.insert(case.clone())).collect()
 }

@@ -1,220 +1,187 @@
-//! Splits a file into records. A broken record is skipped; a file with no good one is an error.
+//! Reads a file as a stream of records, whatever its format. A broken record is skipped; a file with no
+//! good one is an error.
 
-use std::borrow::Cow;
+mod format;
+pub(crate) mod input;
+pub(crate) mod json;
+mod records;
+
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
-use api::{Error, Result};
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use api::{Error, Result, Warning};
 
-use crate::Capture;
-use crate::wire::{Record, VERSION};
+pub use self::format::Format;
+use self::input::Input;
+use crate::wire::Record;
+use crate::{Capture, Distiller, Quota, import};
 
-/// In bytes. A capture is held in memory whole.
+/// The most bytes that [`parse`] takes, since it keeps every record. A file may have any size.
 pub const FILE_LIMIT: usize = 64 << 20;
 /// In bytes.
 pub const RECORD_LIMIT: usize = 1 << 20;
 /// The most lists and objects, the record included, that may lie one inside another.
 pub const DEPTH_LIMIT: usize = 64;
+/// How many broken records are reported one by one.
+const REPORTED: usize = 5;
+/// A file that starts with this many broken records is some other kind of file.
+const PATIENCE: usize = 1000;
 
+pub(crate) type Parsed<T> = std::result::Result<T, String>;
+
+/// Takes each record, with about the number of bytes that it had in the file.
+pub type Sink<'a> = &'a mut dyn FnMut(Record, usize) -> Result<()>;
+
+/// What there is to say of a file once it has been read.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub name: String,
+    pub format: Format,
+    pub records: u64,
+    /// The place and the problem of each of the first broken records.
+    skipped: Vec<(String, String)>,
+    more_skipped: usize,
+    /// What was sound but of no use, by description.
+    left_out: BTreeMap<&'static str, usize>,
+}
+
+/// Reads a file, and distils it as far as [`Quota::SEEDS`] asks. Nothing is masked.
 pub fn read(path: &Path) -> Result<Capture> {
-    let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    // A pipe has no length to check beforehand.
-    File::open(path).and_then(|file| file.take(FILE_LIMIT as u64 + 1).read_to_end(&mut bytes)).map_err(
-        |error| Error::input(format!("cannot read the capture {name}: {error}"), "Give a capture file."),
-    )?;
-    parse(&name, &bytes)
+    let mut distiller = Distiller::new(Quota::SEEDS);
+    distiller.read(path, |_| {})?;
+    Ok(distiller.finish())
 }
 
-/// Reads a capture in either encoding. `name` is what messages call it.
+/// Reads every record of a file that is in memory. `name` is what messages call it.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Capture> {
-    if bytes.len() > FILE_LIMIT {
-        return Err(Error::input(
-            format!("the capture {name} is larger than the limit of {} MiB", FILE_LIMIT >> 20),
-            "Pass a sample of it: every record stands alone, so `head` or `shuf -n` makes one of JSON Lines.",
-        ));
-    }
-    let mut reader = Reader { capture: Capture::empty(name) };
-    match bytes {
-        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..] => {
-            return Err(Error::input(format!("the capture {name} is compressed"), "Unpack it first."));
-        }
-        [first, ..] if starts_map(*first) => reader.message_pack(bytes)?,
-        _ => reader.json_lines(&as_utf8(bytes))?,
-    }
-    let capture = reader.capture;
-    match capture.skipped.first() {
-        _ if !capture.records.is_empty() => Ok(capture),
-        Some((place, problem)) => Err(Error::input(
-            format!("{place}: {problem}"),
-            "No record in the file could be read. A capture has one JSON object on each line, or is a run of \
-             MessagePack maps; see docs/captures.md. `jq -c` puts indented JSON on single lines.",
-        )),
-        None => Err(Error::input(format!("the capture {name} is empty"), "Give a file that holds records.")),
-    }
-}
-
-fn starts_map(byte: u8) -> bool {
-    matches!(byte, 0x80..=0x8f | 0xde | 0xdf)
-}
-
-/// Windows PowerShell redirects output as UTF-16.
-fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match bytes {
-        [0xff, 0xfe, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xfe, 0xff, rest @ ..] => (u16::from_be_bytes, rest),
-        _ => return bytes.into(),
+    let (mut records, mut total) = (Vec::new(), 0);
+    let refusal = || {
+        let cause = format!("the capture {name} is larger than the limit of {} MiB", FILE_LIMIT >> 20);
+        Error::input(cause, "Read it from a file, which may have any size.")
     };
-    let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into_bytes().into()
+    if bytes.len() > FILE_LIMIT {
+        return Err(refusal());
+    }
+    let mut keep = |record, size| {
+        records.push(record);
+        total += size;
+        if total > FILE_LIMIT { Err(refusal()) } else { Ok(()) }
+    };
+    let mut reader = Reader::new(name, &mut keep);
+    reader.read(name, bytes)?;
+    let reading = reader.finish()?;
+    Ok(Capture::whole(reading, records))
 }
 
-struct Reader {
-    capture: Capture,
+/// Hands over the records of a file, or of a Keploy folder, one at a time.
+pub fn stream(path: &Path, sink: Sink) -> Result<Reading> {
+    let mut reader = Reader::new(&path.display().to_string(), sink);
+    let files = if path.is_dir() { import::keploy::test_files(path)? } else { vec![path.to_owned()] };
+    for file in files {
+        let name = file.display().to_string();
+        reader.read(&name, File::open(&file).map_err(|error| unreadable(&name, &error))?)?;
+    }
+    reader.finish()
 }
 
-/// What is read of a record that is not understood, in case it is merely newer.
-#[derive(Deserialize)]
-struct Versioned {
-    #[serde(deserialize_with = "crate::wire::decode::whole")]
-    version: u32,
+pub(crate) fn unreadable(name: &str, error: &std::io::Error) -> Error {
+    Error::input(format!("cannot read the capture {name}: {error}"), "Give a capture file.")
 }
 
-type Parsed<T> = std::result::Result<T, String>;
+pub(crate) struct Reader<'a> {
+    reading: Reading,
+    /// The file being read, which may be one of a folder's.
+    pub file: String,
+    sink: Sink<'a>,
+}
 
-impl Reader {
-    fn json_lines(&mut self, text: &[u8]) -> Result<()> {
-        let separator = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-        for (index, line) in text.split(|byte| *byte == separator).enumerate() {
-            // Files that were joined end to end have a byte order mark on later lines too.
-            let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
-            if !line.trim_ascii().is_empty() {
-                self.accept(|name| format!("{name}:{}", index + 1), from_json(line), || from_json(line))?;
+impl<'a> Reader<'a> {
+    fn new(name: &str, sink: Sink<'a>) -> Self {
+        Self { reading: Reading { name: name.to_owned(), ..Reading::default() }, file: String::new(), sink }
+    }
+
+    fn read(&mut self, name: &str, source: impl Read) -> Result<()> {
+        name.clone_into(&mut self.file);
+        let mut input = Input::open(source).map_err(|error| unreadable(name, &error))?;
+        self.reading.format = Format::of(name, input.peek(RECORD_LIMIT))?;
+        match self.reading.format {
+            Format::Json => records::json(self, &mut input),
+            Format::MessagePack => records::message_pack(self, &mut input),
+            Format::Har => import::har::read(self, &mut input),
+            Format::Keploy => import::keploy::read(self, &mut input),
+            Format::GoReplay => import::goreplay::read(self, &mut input),
+            Format::Arex => import::arex::read(self, &mut input),
+        }?;
+        match input.failure() {
+            Some(_) if input.is_compressed => {
+                self.skip(name.to_owned(), "the rest, since the gzip data is cut short or damaged".to_owned())
+            }
+            Some(error) => Err(unreadable(name, error)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn accept(&mut self, record: Record, size: usize) -> Result<()> {
+        self.reading.records += 1;
+        (self.sink)(record, size)
+    }
+
+    /// `problem` must hold no recorded value.
+    pub fn skip(&mut self, place: String, problem: String) -> Result<()> {
+        let reading = &mut self.reading;
+        match reading.skipped.len() {
+            REPORTED => reading.more_skipped += 1,
+            _ => reading.skipped.push((place, problem)),
+        }
+        if reading.records == 0 && reading.more_skipped >= PATIENCE { Err(reading.refusal()) } else { Ok(()) }
+    }
+
+    pub fn skip_line(&mut self, line: u64, problem: String) -> Result<()> {
+        self.skip(format!("{}:{line}", self.file), problem)
+    }
+
+    pub fn leave_out(&mut self, what: &'static str) {
+        *self.reading.left_out.entry(what).or_default() += 1;
+    }
+
+    fn finish(self) -> Result<Reading> {
+        if self.reading.records == 0 { Err(self.reading.refusal()) } else { Ok(self.reading) }
+    }
+}
+
+impl Reading {
+    pub fn warnings(&self) -> Vec<Warning> {
+        let broken = self.skipped.iter().map(|(place, problem)| Warning {
+            subject: place.clone(),
+            message: format!("skipped: {problem}"),
+        });
+        let more = (self.more_skipped > 0).then(|| format!("skipped {} more", self.more_skipped));
+        let left_out = self.left_out.iter().map(|(what, count)| format!("left out {what}: {count}"));
+        let whole = |message| Warning { subject: self.name.clone(), message };
+        broken.chain(more.into_iter().chain(left_out).map(whole)).collect()
+    }
+
+    fn refusal(&self) -> Error {
+        let name = &self.name;
+        match (self.skipped.first(), self.left_out.keys().next()) {
+            (Some((place, problem)), _) => Error::input(
+                format!("{place}: {problem}"),
+                format!("No record in the file could be read. {}", self.format.advice()),
+            ),
+            (None, Some(what)) => Error::input(format!("{name} holds only {what}"), self.format.advice()),
+            (None, None) => {
+                Error::input(format!("the capture {name} is empty"), "Give a file that holds records.")
             }
         }
-        Ok(())
-    }
-
-    fn message_pack(&mut self, mut rest: &[u8]) -> Result<()> {
-        let (total, mut number) = (rest.len(), 0);
-        while !rest.trim_ascii().is_empty() {
-            number += 1;
-            let start = total - rest.len();
-            let place = |name: &str| format!("{name}, record {number} at byte {start}");
-            let bytes = match message_length(rest) {
-                Ok(length) => rest.split_off(..length).unwrap_or_default(),
-                Err(problem) => {
-                    self.capture.skip(place, problem + ", and nothing after it can be read");
-                    break;
-                }
-            };
-            self.accept(place, from_message(bytes), || from_message(bytes))?;
-        }
-        Ok(())
-    }
-
-    fn accept(
-        &mut self,
-        place: impl Fn(&str) -> String,
-        record: Parsed<Record>,
-        versioned: impl Fn() -> Parsed<Versioned>,
-    ) -> Result<()> {
-        let version = match &record {
-            Ok(record) => record.version,
-            Err(_) => versioned().map_or(VERSION, |it| it.version),
-        };
-        if version > VERSION {
-            return Err(Error::input(
-                format!(
-                    "{}: the record is of capture version {version}, and this Pathsmith reads version {VERSION}",
-                    place(&self.capture.name)
-                ),
-                "Upgrade Pathsmith, or record again with this version.",
-            ));
-        }
-        match record {
-            Ok(_) if version == 0 => self.capture.skip(place, "versions start at 1".to_owned()),
-            Ok(record) => self.capture.records.push(record),
-            Err(problem) => self.capture.skip(place, problem),
-        }
-        Ok(())
     }
 }
 
-fn too_large() -> String {
-    format!("the record is larger than the limit of {} MiB", RECORD_LIMIT >> 20)
+pub(crate) fn too_large(limit: usize) -> String {
+    format!("the record is larger than the limit of {} MiB", limit >> 20)
 }
 
-fn too_deep() -> String {
+pub(crate) fn too_deep() -> String {
     format!("the record is nested deeper than the limit of {DEPTH_LIMIT} levels")
-}
-
-fn from_json<T: DeserializeOwned>(line: &[u8]) -> Parsed<T> {
-    if line.len() > RECORD_LIMIT {
-        return Err(too_large());
-    }
-    let text = str::from_utf8(line)
-        .map_err(|error| format!("the text is not UTF-8 at column {}", error.valid_up_to() + 1))?;
-    if !text.trim_start().starts_with('{') {
-        return Err("the line is not a JSON object".to_owned());
-    }
-    if json_depth(line) > DEPTH_LIMIT {
-        return Err(too_deep());
-    }
-    serde_json::from_str(text).map_err(|error| match error.is_eof() {
-        true => "the line ends before the record does".to_owned(),
-        false => without_values(&error.to_string()).replace(" at line 1 column ", " at column "),
-    })
-}
-
-fn json_depth(line: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut in_text) = (0_usize, 0, false);
-    let mut bytes = line.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' if in_text => _ = bytes.next(),
-            b'"' => in_text = !in_text,
-            b'[' | b'{' if !in_text => depth += 1,
-            b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(depth);
-    }
-    deepest
-}
-
-fn message_length(bytes: &[u8]) -> Parsed<usize> {
-    use rmp_serde::decode::Error::{DepthLimitExceeded, InvalidDataRead, InvalidMarkerRead};
-    let mut deserializer = rmp_serde::Deserializer::new(Cursor::new(bytes));
-    deserializer.set_max_depth(DEPTH_LIMIT + 1);
-    match IgnoredAny::deserialize(&mut deserializer) {
-        Ok(_) => Ok(deserializer.position() as usize),
-        Err(DepthLimitExceeded) => Err(too_deep()),
-        Err(InvalidDataRead(_) | InvalidMarkerRead(_)) => Err("the record is cut short".to_owned()),
-        Err(_) => Err("the record is not MessagePack".to_owned()),
-    }
-}
-
-fn from_message<T: DeserializeOwned>(bytes: &[u8]) -> Parsed<T> {
-    if bytes.len() > RECORD_LIMIT {
-        return Err(too_large());
-    }
-    if !bytes.first().copied().is_some_and(starts_map) {
-        return Err("the record is not a map".to_owned());
-    }
-    rmp_serde::from_slice(bytes).map_err(|error| without_values(&error.to_string()))
-}
-
-/// Serde quotes the value that it did not expect, and a capture's values must stay out of logs and reports.
-fn without_values(message: &str) -> String {
-    let found = message.strip_prefix("invalid type: ").or_else(|| message.strip_prefix("invalid value: "));
-    match found.and_then(|rest| rest.rsplit_once(", expected ")) {
-        Some((found, wanted)) => {
-            format!("unexpected {}, expected {wanted}", found.split(['"', '`']).next().unwrap_or("").trim())
-        }
-        None => message.to_owned(),
-    }
 }

@@ -9,6 +9,7 @@ const NAMED: usize = 4;
 pub enum Loss {
     Package,
     Function,
+    Request,
     TooLarge,
     Argument,
     Field,
@@ -38,6 +39,7 @@ impl Losses {
             let (noun, why) = match loss {
                 Loss::Package => ("record", "of packages that are not part of this run"),
                 Loss::Function => ("record", "of functions that no longer exist"),
+                Loss::Request => ("request", "that no handler or parameter type fits"),
                 Loss::TooLarge => ("record", "with too many values to make a test of"),
                 Loss::Argument => ("argument", "for parameters that no longer exist"),
                 Loss::Field => ("value", "of fields that no longer exist"),

@@ -56,7 +56,7 @@ pub struct Explorer<'a> {
     /// The faults in Pathsmith that ended the work on a function.
     pub failures: Vec<(FunctionId, String)>,
     pub out_of_time: bool,
-    pool: Pool,
+    pub pool: Pool,
     blame: Blame,
     subjects: Vec<Subject>,
 }

@@ -132,9 +132,12 @@ impl Turn<'_, '_> {
         {
             self.isolation.clone_from(&isolated.globals);
         }
-        let replay =
-            |case: Case| Lead { record: Some(Arc::new(case.clone())), case, source: Source::Traffic };
-        self.attempt(recorded.into_iter().map(replay).collect())?;
+        let replay = |(record, other): (Case, &Case)| Lead {
+            case: record.completed_from(other),
+            record: Some(Arc::new(record)),
+            source: Source::Traffic,
+        };
+        self.attempt(recorded.into_iter().zip(ordinary.iter().cycle()).map(replay).collect())?;
         for case in ordinary {
             if self.hazards < 2 {
                 self.attempt(vec![Lead { case, source: Source::Search, record: None }])?;

@@ -3,7 +3,7 @@
 use api::{Case, ContextState, Form, Part, Root, Scope, Value};
 use ir::{Kind, TypeId};
 
-use super::Makers;
+use super::{Makers, http};
 
 /// Larger numbers are more likely a search's doing than a caller's.
 const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
@@ -82,7 +82,7 @@ fn can_fail(scope: Scope, call: &api::Invocation) -> bool {
 fn is_constructor(scope: Scope, callable: api::CallableId) -> bool {
     let callable = &scope.catalog[callable];
     let name = callable.name.to_lowercase();
-    callable.form == Form::Constructor
+    matches!(callable.form, Form::Constructor | Form::Request(_))
         || callable.results.len() > 1
         || ["new", "must", "of", "build", "create"].iter().any(|start| name.starts_with(start))
 }
@@ -99,11 +99,15 @@ fn is_needed(kind: &Kind) -> bool {
 
 fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
     let call_cost = |call: &api::Invocation| match &scope.catalog[call.callable] {
-        callable if callable.form == Form::Injection => 0,
+        callable if matches!(callable.form, Form::Injection | Form::Request(_)) => 0,
         callable if callable.public => 3,
         _ => 9,
     };
+    let is_request = scope.program.requests.first().is_some_and(|shape| shape.request == ty);
     let own = match value {
+        // A handler's test reads best with a request and a recorder, even where nil would do.
+        _ if is_request && !http::is_request(scope, value) => CLUTTERED,
+        _ if http::response_recorder(scope, ty).is_some_and(|recorder| recorder != *value) => CLUTTERED,
         Value::Zero => return if *scope.program.types.kind(ty) == Kind::Time { 4 } else { 1 },
         Value::Int(number) => {
             1 + u32::from(*number < 0) + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3)

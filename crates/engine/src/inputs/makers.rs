@@ -1,7 +1,7 @@
 //! For each type, what the catalog offers to make one or to change one.
 
 use api::{Callable, CallableId, Form, Scope, Value};
-use ir::{Const, GlobalId, Kind, Op, Role, TypeId};
+use ir::{Const, FunctionId, GlobalId, Kind, Op, Role, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::words::{Words, fields_used};
@@ -16,6 +16,8 @@ pub struct Makers {
     none: Sources,
     /// The fields that each mutator touches.
     fields: FxHashMap<CallableId, Vec<String>>,
+    /// What makes the HTTP requests for each function that takes one.
+    requests: FxHashMap<FunctionId, Vec<CallableId>>,
 }
 
 #[derive(Default)]
@@ -89,6 +91,10 @@ impl Makers {
         let mut inherited = Vec::new();
         for id in ids {
             let callable = &scope.catalog[id];
+            if let Form::Request(shape) = callable.form {
+                makers.requests.entry(program.requests[shape].function).or_default().push(id);
+                continue;
+            }
             let is_modelled =
                 |ty: &TypeId| matches!(types[*ty].role, Some(Role::Immutable | Role::Approximate));
             if let Some(made) =
@@ -177,6 +183,10 @@ impl Makers {
         self.fields
             .get(&mutator)
             .is_none_or(|fields| fields.is_empty() || fields.iter().any(|field| words.fields.contains(field)))
+    }
+
+    pub fn requests_for(&self, function: FunctionId) -> &[CallableId] {
+        self.requests.get(&function).map_or(&[], Vec::as_slice)
     }
 
     pub fn of(&self, ty: TypeId) -> &Sources {

@@ -1,6 +1,7 @@
 //! Makes values, and changes them.
 
 mod appraise;
+mod http;
 mod makers;
 mod mutate;
 mod mutate_scalar;

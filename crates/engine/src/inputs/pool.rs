@@ -4,6 +4,7 @@ use api::{Case, Effects, Invocation, Scope, Value};
 use ir::{Kind, TypeId};
 use rustc_hash::FxHashMap;
 
+use super::http::is_request;
 use super::makers::product;
 
 const MOST_OF_A_TYPE: usize = 400;
@@ -14,6 +15,7 @@ const MOST_PARTS: usize = 40;
 pub struct Pool {
     by_type: FxHashMap<TypeId, Vec<Value>>,
     added: usize,
+    pub recorded: traffic::Values,
 }
 
 fn size(value: &Value) -> usize {
@@ -86,7 +88,10 @@ impl Pool {
         // Results are not held to `is_tame`, as the case itself is.
         let is_huge = |value: &Value| matches!(value, Value::Int(number) if number.abs() > 1_000_000);
         values.retain(|(_, value)| {
-            *value != Value::Zero && size(value) <= MOST_PARTS && !value.contains(&is_huge)
+            *value != Value::Zero
+                && !is_request(scope, value)
+                && size(value) <= MOST_PARTS
+                && !value.contains(&is_huge)
         });
         values
     }

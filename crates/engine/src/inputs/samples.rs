@@ -40,6 +40,7 @@ const TEXTS: &[(&[&str], &[&str])] = &[
     (&["lang", "locale"], &["en-US", "de"]),
     (&["method", "verb"], &["GET", "POST"]),
     (&["sku", "product", "article"], &["SKU-1042", "SKU-2210"]),
+    (&["authorization"], &["Bearer example-token"]),
     (&["token", "secret", "password"], &["example-secret"]),
     (&["user", "owner", "customer", "author"], &["ada", "grace"]),
     (&["id", "ref", "code"], &["A-1001", "B-2002"]),

@@ -112,6 +112,7 @@ impl Factory<'_> {
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         match samples::texts_for(name).first() {
+            _ if self.pool.recorded.has_text(text) => true,
             Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),
             None => {
                 samples::PLAIN_TEXTS.iter().any(|sample| sample.as_bytes() == text)

@@ -93,8 +93,11 @@ impl<'a> Factory<'a> {
         }
     }
 
-    fn nested(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
+    pub(super) fn nested(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
         self.parts += 1;
+        if let Some(value) = self.exchanged(ty, depth).or_else(|| self.recorded(ty, name)) {
+            return value;
+        }
         if self.is_spent(depth) {
             return if self.is_scalar(ty) { self.literal(ty, name, depth) } else { Value::Zero };
         }
@@ -109,6 +112,12 @@ impl<'a> Factory<'a> {
         } else {
             value
         }
+    }
+
+    /// What traffic had in a place of this type and name. With no traffic, it draws no random number.
+    fn recorded(&mut self, ty: TypeId, name: &str) -> Option<Value> {
+        let values = self.pool.recorded.of(ty, name);
+        if values.is_empty() || self.dare(0.7) { None } else { self.pick(values).cloned() }
     }
 
     /// A global, the result of a call, or a literal.

@@ -18,6 +18,8 @@ const COMMENT_BYTES: usize = 1500;
 
 #[derive(Default)]
 pub struct Words {
+    /// The one under test.
+    pub function: Option<FunctionId>,
     /// The nearest functions' come first.
     pub texts: Vec<Vec<u8>>,
     /// Suggested by the names of the function and of the library calls that it reaches, and by its comment.
@@ -54,7 +56,7 @@ pub fn fields_used(program: &Program, id: FunctionId) -> impl Iterator<Item = &s
 impl Words {
     /// `functions` starts with the one under test.
     pub fn new(program: &Program, calls: &CallGraph, functions: &[FunctionId]) -> Self {
-        let mut words = Self::default();
+        let mut words = Self { function: functions.first().copied(), ..Self::default() };
         for function in functions.iter().take(8) {
             words.read_comment(program, *function);
         }

@@ -54,7 +54,7 @@ pub fn minimise(
         case.globals.remove(global);
         minimiser.accept(case, Keep::Edges)?;
     }
-    minimiser.conform(lead.record.as_deref().unwrap_or(model))?;
+    minimiser.conform(&lead.record.as_ref().map_or_else(|| model.clone(), |it| it.completed_from(model)))?;
     let mut next = 0;
     while let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next) {
         while minimiser.work < MOST_WORK && minimiser.simplify(&slot)? {}

@@ -33,6 +33,13 @@ fn use_of(builder: &Builder, id: CallableId, maker: &Callable) -> Option<Callabl
         (Kind::Interface, [only]) if only.private_to.is_none() && types[made].role.is_none() => {
             (&only.name, types.signature(only.signature)?, &only.param_names[..])
         }
+        // A library's router, with the handlers that the function has given it.
+        (Kind::Pointer(router), _)
+            if types[*router].name.as_ref().is_some_and(|it| !builder.is_own(&it.package)) =>
+        {
+            let serve = types.method(made, "ServeHTTP")?;
+            (&serve.name, types.signature(serve.signature)?, &serve.param_names[..])
+        }
         _ => return None,
     };
     let named = |(at, ty): (usize, &ir::TypeId)| Param {

@@ -23,6 +23,7 @@ const MOST_ITEMS: [usize; 2] = [3, 2];
 const MOST_CHECKS: usize = 8;
 /// How far into a value assertions go.
 const DEEPEST: usize = 4;
+pub(super) const RECORDER: &str = "net/http/httptest.ResponseRecorder";
 
 pub(super) type Rows<'v> = [Option<&'v Value>];
 
@@ -52,12 +53,11 @@ impl Subject {
 
     fn field(&self, types: &Types, name: &str, ty: TypeId) -> Self {
         // A ResponseRecorder's field is deprecated in favour of its method.
-        let (member, name) =
-            if name == "HeaderMap" && types[self.ty].key == "net/http/httptest.ResponseRecorder" {
-                ("Header()", "Header")
-            } else {
-                (name, name)
-            };
+        let (member, name) = if name == "HeaderMap" && types[self.ty].key == RECORDER {
+            ("Header()", "Header")
+        } else {
+            (name, name)
+        };
         let (code, label) = (format!("{}.{member}", self.selector()), format!("{}.{name}", self.label));
         Self { depth: self.depth + 1, ..Self::new(&code, &label, &format!("want{}", capitalised(name)), ty) }
     }

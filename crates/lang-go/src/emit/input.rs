@@ -2,6 +2,7 @@
 
 mod calls;
 mod fakes;
+mod request;
 mod samples;
 
 use api::{Part, Value};

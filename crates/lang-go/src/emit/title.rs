@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{End, FakeCall, Scope, Test, Value};
+use api::{End, FakeCall, Part, Scope, Test, Value};
 use ir::{Const, Kind, Role, TypeId};
 use naming::{conditions, ends_badly, gist, text};
 
@@ -86,6 +86,9 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
         return Some("panics".to_owned());
     }
     let types = &package.catalog[test.case.callable].results;
+    if let Some(status) = status(package, test).filter(|_| types.is_empty()) {
+        return Some(format!("responds {status}"));
+    }
     let results: Vec<_> = types.iter().copied().zip(&test.expected.effects.as_ref()?.results).collect();
     let error = results.last().filter(|(ty, _)| package.types[*ty].role == Some(Role::Error));
     match error.map(|(_, value)| value) {
@@ -102,6 +105,21 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
         }
         Some(_) => Some("fails".to_owned()),
     }
+}
+
+/// The status that the call left in an HTTP response's recorder.
+fn status(package: &Package, test: &Test) -> Option<i128> {
+    let recorder = package.types.find(super::check::RECORDER)?;
+    let code = package.types.fields(recorder).iter().position(|field| field.name == "Code")?;
+    test.expected.effects.as_ref()?.after.iter().find_map(|view| match view {
+        Value::Boxed(held, pointer) if package.types.element(*held) == Some(recorder) => {
+            match pointer.part(&Part::Inner).part(&Part::Field(code as u32)) {
+                Value::Int(status) => Some(*status),
+                _ => None,
+            }
+        }
+        _ => None,
+    })
 }
 
 /// `None` for a value that a name would misquote, or that is too long for one.

@@ -10,6 +10,7 @@ use super::host::{self, Pace};
 use super::overlay::Executable;
 use super::probes::Probes;
 use super::registry::{self, Entry, Registry};
+use super::requests::WithRequests;
 use super::stage::Stage;
 use crate::catalog;
 use crate::source::Sources;
@@ -44,7 +45,8 @@ impl Harness for GoHarness {
     }
 
     fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>> {
-        Ok(Box::new(host::start(Arc::clone(&self.0), surroundings)?))
+        let runner = host::start(Arc::clone(&self.0), surroundings)?;
+        Ok(Box::new(WithRequests { runner, built: Arc::clone(&self.0) }))
     }
 }
 

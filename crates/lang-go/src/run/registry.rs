@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use api::{CallableId, Catalog};
-use ir::{GlobalId, Kind, PackageId, TypeId};
+use api::{CallableId, Catalog, Form};
+use ir::{GlobalId, Kind, PackageId, RequestShape, TypeId};
 
 use super::probes::runner_import;
 use crate::source::Sources;
@@ -89,11 +89,15 @@ impl Generator<'_> {
 
         self.line(format!("Callables: {runner}.Table{{"));
         for id in catalog.callable_ids() {
-            let function = self.syntax.callable(&catalog[id], &mut self.imports);
+            let function = match catalog[id].form {
+                Form::Request(shape) => super::requests::maker(&program.requests[shape], &mut self.imports),
+                _ => self.syntax.callable(&catalog[id], &mut self.imports),
+            };
             self.entry(Entry::Callable(id), format!("{}: {function},", id.0));
         }
         self.line(format!("}}, Types: {runner}.Table{{"));
-        for ty in catalog.recipes.keys().filter(|ty| *program.types.kind(**ty) != Kind::Interface) {
+        let is_real = |ty: &ir::Type| ty.kind != Kind::Interface && !ty.key.starts_with(RequestShape::KEY);
+        for ty in catalog.recipes.keys().filter(|ty| is_real(&program.types[**ty])) {
             let name = self.syntax.type_name(*ty, &mut self.imports);
             self.entry(Entry::Type(*ty), format!("{}: (*{name})(nil),", ty.0));
         }

@@ -61,7 +61,9 @@ impl<'a> Machine<'a> {
             (Callee::External(name, Effect::Varies), _) => {
                 Ok(Err(if ir::is_setting(name) { Cause::Ambient(name) } else { Cause::Varies(name) }))
             }
-            (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
+            (Callee::External(name, effect), _) => Ok(self
+                .read_request(name, &call.args)
+                .unwrap_or_else(|| self.external(Cause::Call(name), *effect, &call.args))),
             (Callee::Method(_, name), Some((receiver, ty))) => {
                 self.dispatch(receiver.clone(), *ty, name, call.args)
             }
@@ -99,6 +101,9 @@ impl<'a> Machine<'a> {
         mut args: Vec<Val<'a>>,
     ) -> Flow<'a, Vec<Val<'a>>> {
         let types = &self.program().types;
+        if let Form::Request(shape) = callable.form {
+            return Ok(vec![self.make_request(&self.program().requests[shape], args.remove(0))]);
+        }
         let key = callable.function.map(|function| &*self.program()[function].key);
         let methods = callable
             .params

@@ -14,6 +14,7 @@ mod maps;
 mod memory;
 mod objects;
 mod operations;
+mod request;
 mod text;
 mod value;
 
@@ -127,6 +128,7 @@ struct Machine<'a> {
     /// For each fake's method, how often it has been called, and its last answer.
     answers: FxHashMap<(Place, &'a str), (usize, Vec<Val<'a>>)>,
     errors_made: i64,
+    request: Option<request::Request<'a>>,
 }
 
 impl Links {
@@ -196,6 +198,7 @@ impl<'a> Machine<'a> {
             initialized: FxHashMap::default(),
             answers: FxHashMap::default(),
             errors_made: 0,
+            request: None,
         }
     }
 

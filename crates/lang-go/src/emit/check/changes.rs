@@ -3,7 +3,7 @@
 use api::{Part, Value};
 use ir::Kind;
 
-use super::{DEEPEST, MOST_CHECKS, Rows, Subject, inside, known, length, lengths};
+use super::{DEEPEST, MOST_CHECKS, RECORDER, Rows, Subject, inside, known, length, lengths};
 use crate::emit::input::ValueExt;
 use crate::emit::table::{Fit, Table};
 
@@ -106,10 +106,14 @@ impl Table<'_> {
                 })
             }
             Kind::Struct(fields) if keeps(|it| matches!(it, Value::Struct(_) | Value::Zero)) => {
+                // A recorder starts at 200, which is as much worth checking as any other status.
+                let is_status = |field: &ir::Field| field.name == "Code" && package.types[ty].key == RECORDER;
                 let changed: Vec<_> = (fields.iter().enumerate())
                     .map(|(index, field)| (field, Part::Field(index as u32)))
                     .map(|(field, part)| (field, inside(before, &part), inside(after, &part)))
-                    .filter(|(field, before, after)| package.can_read(field) && any_changed(before, after))
+                    .filter(|(field, before, after)| {
+                        package.can_read(field) && (any_changed(before, after) || is_status(field))
+                    })
                     .collect();
                 if changed.len() > FEW_FIELDS
                     && package.can_pass(ty)
@@ -125,6 +129,7 @@ impl Table<'_> {
                         && known(after).all(|it| length(it).is_some())
                         && known(after).any(|it| it.contains(&|part| matches!(part, Value::Struct(_))));
                     match is_bulky && std::mem::replace(&mut self.has_shown_bulk, true) {
+                        _ if is_status(field) => self.check(&field_subject, after)?,
                         true if lengths(before) == lengths(after) => {}
                         true => self.compare_lengths(&field_subject, &lengths(after), "Errorf")?,
                         false => self.check_changes(&field_subject, before, after)?,

@@ -22,6 +22,9 @@ impl Table<'_> {
     pub(super) fn constructed(&mut self, values: &[&Value], id: CallableId, slot: Slot) -> Fit<String> {
         let package = self.package;
         let callable = &package.catalog[id];
+        if let api::Form::Request(shape) = callable.form {
+            return self.request(values, &package.program.requests[shape], slot);
+        }
         if self.is_in_table() && !self.assigned.is_empty() && callable.function.is_some() {
             // The table is built before the body sets the globals, which the call may read.
             return Err(Misfit);

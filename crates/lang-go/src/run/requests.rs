@@ -1,0 +1,95 @@
+//! Runs cases that have HTTP requests in them. The harness is told a request's text, and not its shape.
+
+use api::{Case, Catalog, Depth, Form, Observation, Result, Runner, Value};
+use ir::{Program, RequestPart, RequestShape};
+
+use super::harness::Built;
+use crate::http::{Message, Setting};
+use crate::syntax::Imports;
+
+/// The rest of a request changes as it is read, which says nothing about the code.
+const TELLING_FIELDS: [&str; 4] = ["Method", "URL", "Header", "Host"];
+
+pub(super) struct WithRequests<R> {
+    pub runner: R,
+    pub built: std::sync::Arc<Built>,
+}
+
+impl<R: Runner> Runner for WithRequests<R> {
+    fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
+        let (program, catalog) = (&self.built.sources.program, &self.built.catalog);
+        let Some(shape) = program.requests.first() else { return self.runner.run(cases, depth) };
+        let spelled: Vec<Case> = cases.iter().map(|case| spelled_out(program, catalog, case)).collect();
+        let mut runs = self.runner.run(&spelled, depth)?;
+        let fields = program.types.element(shape.request).map_or(&[][..], |it| program.types.fields(it));
+        for (case, effects) in
+            cases.iter().zip(&mut runs).filter_map(|(case, run)| Some((case, run.effects.as_mut()?)))
+        {
+            let params = &catalog[case.callable].params;
+            for (param, view) in
+                params.iter().zip(&mut effects.before).chain(params.iter().zip(&mut effects.after))
+            {
+                if let Value::Pointer(request) = view
+                    && let Value::Struct(values) = &mut **request
+                    && param.ty == shape.request
+                {
+                    let hidden =
+                        (0..).zip(fields).filter(|(_, field)| !TELLING_FIELDS.contains(&&*field.name));
+                    values.extend(hidden.map(|(index, _)| (index, Value::Unknown)));
+                }
+            }
+        }
+        Ok(runs)
+    }
+}
+
+/// With the arguments that [`maker`] takes.
+fn spelled_out(program: &Program, catalog: &Catalog, case: &Case) -> Case {
+    let mut spell = |value: &mut Value| {
+        if let Value::Call(call) = value
+            && let Form::Request(shape) = catalog[call.callable].form
+        {
+            let message = Message::new(&program.types, &program.requests[shape], &call.args[0]);
+            let setting = |Setting { part, name, values }| {
+                let texts = [format!("{part:?}").into_bytes(), name.into_bytes()].into_iter().chain(values);
+                Value::List(texts.map(Value::Text).collect())
+            };
+            let settings = Value::List(message.settings.into_iter().map(setting).collect());
+            call.args = vec![
+                Value::text(message.method),
+                Value::text(message.target),
+                Value::Text(message.body),
+                settings,
+            ];
+        }
+    };
+    let mut case = case.clone();
+    case.values_mut().for_each(|value| value.walk_mut(&mut spell));
+    case
+}
+
+/// A function, on one line, that does what a test does to make a request.
+pub(super) fn maker(shape: &RequestShape, imports: &mut Imports) -> String {
+    let [http, httptest, io, strings] =
+        ["net/http", "net/http/httptest", "io", "strings"].map(|it| imports.standard(it));
+    let parts = [
+        RequestPart::Header,
+        RequestPart::Cookie,
+        RequestPart::User,
+        RequestPart::Host,
+        RequestPart::RemoteAddress,
+    ];
+    // Older versions of Go have no path values.
+    let parts = parts
+        .into_iter()
+        .chain(shape.parts.contains(&RequestPart::PathValue).then_some(RequestPart::PathValue));
+    let case = |part| {
+        format!("case \"{part:?}\": {}; ", Setting::statement(part, "r", &http, "s[1]", &["s[2]", "s[3]"]))
+    };
+    format!(
+        "func(method, target, text string, settings [][]string) *{http}.Request {{ var body {io}.Reader; \
+         if text != \"\" {{ body = {strings}.NewReader(text) }}; r := {httptest}.NewRequest(method, target, body); \
+         for _, s := range settings {{ switch s[0] {{ {} }} }}; return r }}",
+        parts.map(case).collect::<String>()
+    )
+}
