@@ -221,6 +221,8 @@ pub struct Field {
     pub counted: bool,
     /// The simple names of its annotations.
     pub annotations: Vec<String>,
+    /// The name that one of them gives it in JSON.
+    pub json_name: Option<String>,
     /// The value of a compile-time constant.
     pub constant: Option<Const>,
     /// A method of its class, not private and without parameters, that only returns it.

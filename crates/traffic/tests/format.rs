@@ -19,6 +19,12 @@ fn encode(records: &[Record], encoding: Encoding) -> Vec<u8> {
     bytes
 }
 
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packed, bytes).unwrap();
+    packed.finish().unwrap()
+}
+
 fn holding(value: Datum) -> Record {
     Record { version: 1, arguments: vec![Argument { name: String::new(), value }], ..Record::default() }
 }
@@ -42,7 +48,13 @@ fn outcome(bytes: impl AsRef<[u8]>) -> (usize, Vec<String>) {
 fn files_read_the_same_however_they_were_saved() {
     let clean = format!("{GOOD}\n{GOOD}\n");
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(unit).collect();
-    let variants: [Vec<u8>; 10] = [
+    let indented = serde_json::to_string_pretty(&GOOD.parse::<serde_json::Value>().unwrap()).unwrap();
+    let variants: [Vec<u8>; 15] = [
+        gzip(clean.as_bytes()),
+        [gzip(format!("{GOOD}\n").as_bytes()), gzip(GOOD.as_bytes())].concat(),
+        format!("{indented}\n{indented}").into(),
+        format!("[{GOOD},{GOOD}]").into(),
+        format!("[\n{indented},\n{indented}\n]\n").replace('\n', "\r\n").into(),
         clean.replace(":1,", ":1.0,").into(),
         clean.replace(":1,", ":\"1\",").into(),
         format!("\u{feff}{GOOD}\n\u{feff}{GOOD}\n").into(),
@@ -95,9 +107,11 @@ fn message_pack_goes_on_after_a_wrong_record_and_stops_at_a_cut_one() {
 #[test]
 fn what_is_not_a_capture_is_refused() {
     assert_eq!(refusal("\u{feff}\r\n"), "the capture c is empty");
-    assert_eq!(refusal(b"\x1f\x8b\x08"), "the capture c is compressed");
-    assert_eq!(refusal(format!("[{GOOD}]")), "c:1: the line is not a JSON object");
-    assert_eq!(refusal("\n{\n  \"version\": 1\n}\n"), "c:2: the line ends before the record does");
+    assert_eq!(refusal(b"\x1f\x8b\x08"), "c: the rest, since the gzip data is cut short or damaged");
+    assert_eq!(refusal(b"\x28\xb5\x2f\xfd"), "the capture c is compressed, and not with gzip");
+    assert_eq!(refusal("[1, 2]"), "c:1: the line is not a JSON object");
+    assert_eq!(refusal("\n{\n  \"version\": 1\n"), "c:2: the file ends before the record does");
+    assert_eq!(refusal(format!("{}{GOOD}", "text\n".repeat(2000))), "c:1: the line is not a JSON object");
     assert_eq!(refusal(b"{\"package\":\"\xe9\"}"), "c:1: the text is not UTF-8 at column 13");
     let missing = read(Path::new("no/such.jsonl")).unwrap_err().to_string();
     assert!(missing.starts_with("cannot read the capture no/such.jsonl"), "{missing}");
@@ -128,14 +142,49 @@ fn limits_hold_in_both_encodings() {
 }
 
 #[test]
+fn reading_goes_on_after_an_oversized_record() {
+    let (good, large) = (holding(Datum::Null), holding(Datum::Text("x".repeat(3 * RECORD_LIMIT))));
+    for encoding in ENCODINGS {
+        let (count, skipped) = outcome(encode(&[good.clone(), large.clone(), good.clone()], encoding));
+        assert_eq!((count, skipped.len()), (2, 1));
+        assert!(skipped[0].contains('2') && skipped[0].ends_with("limit of 1 MiB"), "{skipped:?}");
+    }
+}
+
+#[test]
+fn gzip_that_is_cut_short_gives_the_records_before_the_cut() {
+    let records: Vec<_> = (0..5000).map(|number| holding(Datum::Int(number * number))).collect();
+    for encoding in ENCODINGS {
+        let packed = gzip(&encode(&records, encoding));
+        let (count, skipped) = outcome(&packed[..packed.len() / 2]);
+        assert!((1500..3000).contains(&count), "{count}");
+        assert!(skipped.last().unwrap().contains("gzip data is cut short"), "{skipped:?}");
+    }
+}
+
+#[test]
+fn a_file_may_be_larger_than_what_is_held_in_memory() {
+    let (folder, blank) = (tempfile::tempdir().unwrap(), " ".repeat(RECORD_LIMIT / 2));
+    let path = folder.path().join("c.jsonl");
+    std::fs::write(&path, format!("{GOOD}{blank}\n").repeat(FILE_LIMIT / blank.len() + 1)).unwrap();
+    let capture = read(&path).unwrap();
+    assert_eq!((capture.calls_read(), capture.records().len()), (129, 1));
+}
+
+#[test]
 fn a_new_file_is_json_lines_only_if_its_name_says_so() {
     assert_eq!(["a.JSONL", "a.capture"].map(|name| Encoding::for_path(Path::new(name))), ENCODINGS);
 }
 
 #[test]
 fn the_schema_is_fresh() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../schemas/capture.schema.json");
-    let fresh = serde_json::to_string_pretty(&schemars::schema_for!(Record)).unwrap() + "\n";
+    assert_fresh("capture", &schemars::schema_for!(Record));
+    assert_fresh("survey", &schemars::schema_for!(pathsmith_traffic::survey::Survey));
+}
+
+fn assert_fresh(name: &str, schema: &schemars::Schema) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../schemas/{name}.schema.json"));
+    let fresh = serde_json::to_string_pretty(schema).unwrap() + "\n";
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
         std::fs::write(&path, &fresh).unwrap();
     }

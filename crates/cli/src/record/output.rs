@@ -97,7 +97,7 @@ fn holds_capture(file: &File, encoding: Encoding) -> io::Result<bool> {
         Encoding::JsonLines => text.starts_with(b"{") && !text.starts_with(b"{\0"),
         Encoding::MessagePack => matches!(start[..], [0x80..=0x8f | 0xde, ..]),
     };
-    Ok(fits && traffic::parse("", &start).is_ok())
+    Ok(fits && traffic::parse("", &start).is_ok_and(|capture| capture.is_native()))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

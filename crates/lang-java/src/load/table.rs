@@ -100,6 +100,7 @@ struct Field {
     assigned: bool,
     counted: bool,
     annotations: Vec<String>,
+    json_name: Option<String>,
     constant: Option<Constant>,
     /// A signature.
     getter: Option<String>,
@@ -208,6 +209,7 @@ impl Field {
             assigned: self.assigned,
             counted: self.counted,
             annotations: self.annotations,
+            json_name: self.json_name,
             constant: self.constant.map(|constant| match constant {
                 Constant::Bool(value) => Const::Bool(value != 0),
                 Constant::Int(value) => Const::Int(value.into()),

@@ -127,6 +127,7 @@ impl Mapper<'_> {
             Model::Object => {
                 let fields = self.classes[class].layout.iter().map(|id| &self.classes[*id]).map(|it| Field {
                     private_to: self.private_to(it.owner, it.access),
+                    tag: it.json_name.iter().map(|name| format!("json:\"{name}\"")).collect(),
                     ..field(&it.name, it.typed.ty)
                 });
                 let fields = fields.collect();

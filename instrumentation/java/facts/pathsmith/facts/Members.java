@@ -207,8 +207,21 @@ final class Members {
                 .put("annotations", field.getAnnotationMirrors().stream()
                         .map(it -> it.getAnnotationType().asElement().getSimpleName())
                         .toList())
+                .put("json_name", jsonName(field))
                 .put("constant", constant(field.getConstantValue()))
                 .put("getter", accessor);
+    }
+
+    /** The name that Jackson, Gson or Fastjson is told to give the field, if any. */
+    private static String jsonName(VariableElement field) {
+        return field.getAnnotationMirrors().stream()
+                .filter(it -> it.getAnnotationType().asElement().getSimpleName().toString()
+                        .matches("JsonProperty|SerializedName|JSONField"))
+                .flatMap(it -> it.getElementValues().entrySet().stream())
+                .filter(it -> it.getKey().getSimpleName().toString().matches("value|name"))
+                .map(it -> String.valueOf(it.getValue().getValue()))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Floats go by their bits and text by its UTF-16 units, since JSON cannot hold all of either. */
