@@ -135,8 +135,13 @@ impl<'a> Router<'a> {
     /// The names of the handlers and types that the request is bound to.
     pub fn destinations(&mut self, request: &Request) -> Vec<String> {
         let program = self.program;
-        let handlers =
-            self.handlers(request).into_iter().map(|it| &program[program.requests[it.shape].function].name);
+        // Where routes are known, a function on none is only a helper or a wrapper.
+        let has_routes = program.requests.iter().any(|shape| shape.route.is_some());
+        let handlers = self
+            .handlers(request)
+            .into_iter()
+            .filter(|it| it.rank.is_some() || !has_routes)
+            .map(|it| &program[program.requests[it.shape].function].name);
         let types =
             self.body_types(request).iter().map(|ty| program.types[*ty].key.trim_end_matches("#object"));
         handlers.cloned().chain(types.map(|key| key.rsplit('/').next().unwrap_or(key).to_owned())).collect()

@@ -43,6 +43,10 @@ class Shop {
         }
     }
 
+    @interface JsonProperty { String value(); }
+    record Signup(@JsonProperty("mail") String email, Tier planTier, List<Cash> deposits, Date since) {}
+    static void join(Signup signup, int months, Order order) {}
+
     private Store store;
 
     void get(String id) {}
@@ -116,4 +120,25 @@ fn an_injected_dependency_answers_and_throws() {
         &["get(store[Shop(), fake0(find(java.lang.String)=>&{value: Order(&'A-1')}, _, \
              find(java.lang.String)=>&_, _, find(java.lang.String)=>_, m.Shop.Gone(Gone(410)))], &'A-1')"],
     );
+}
+
+#[test]
+fn a_request_is_bound_to_the_type_that_its_body_decodes_into() {
+    let body =
+        json!({"mail": "a@b.example", "plan_tier": "GOLD", "deposits": [{"cents": 5}], "since": 86_400_000});
+    let request = |body| json!({"method": "POST", "path": "/join", "query": {"months": "6"}, "json": body});
+    check(
+        &[body, json!({"cents": 1, "colour": "red"})]
+            .map(|body| with(record("request", json!([request(body)])), json!({"package": "$http"}))),
+        &[
+            "join(Signup(&'a@b.example', &1, &{Cash(5)}, &Time { seconds: 86400, nanos: 0, offset: 0 }), 6, Unknown)",
+            "dropped 1 request that no handler or parameter type fits: POST",
+        ],
+    );
+}
+
+#[test]
+fn a_receiver_that_was_not_recorded_is_left_to_be_made_up() {
+    let call = with(record("Shop.get", json!(["A-1"])), json!({"receiver": {"$": "omitted"}}));
+    check(&[call], &["get(Unknown, &'A-1')"]);
 }

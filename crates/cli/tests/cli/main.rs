@@ -1,6 +1,8 @@
 //! The real binary, on real Go modules, with the real solver.
 
+mod distil;
 mod generate;
+mod handlers;
 mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;

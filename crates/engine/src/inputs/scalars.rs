@@ -109,6 +109,12 @@ impl Factory<'_> {
             .map_or(Vec::new(), |text| text.as_bytes().to_vec())
     }
 
+    /// The samples that recorded texts keep from being drawn, for a test that none of those suits.
+    pub fn displaced_texts(&self, ty: TypeId, name: &str) -> impl Iterator<Item = Value> + use<> {
+        let samples = samples::texts_for(name).first().copied().unwrap_or(samples::PLAIN_TEXTS);
+        samples.iter().take(if self.pool.recorded.of(ty, name).is_empty() { 0 } else { 2 }).map(Value::text)
+    }
+
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         match samples::texts_for(name).first() {

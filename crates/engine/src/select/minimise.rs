@@ -267,6 +267,7 @@ impl Minimiser<'_, '_, '_> {
                 options.extend(ordinary.into_iter().filter(
                     |option| matches!(option, Value::Text(text) if self.factory.is_ordinary(text, slot.name)),
                 ));
+                options.extend(self.factory.displaced_texts(slot.ty, slot.name));
                 let is_whole = |shorter: &Vec<u8>| {
                     !shorter.is_empty() && (str::from_utf8(shorter).is_ok() || str::from_utf8(text).is_err())
                 };

@@ -6,16 +6,14 @@ const MOST_FUNCTIONS: usize = 80;
 /// How many copies and calls a value is followed through.
 const MOST_STEPS: usize = 8;
 
-/// A function with a parameter of one of these types may read from the request, or route it.
-const CARRIERS: [&str; 9] = [
+/// A function with a parameter of one of these types, or a reader, may read from the request, or route it.
+const CARRIERS: [&str; 7] = [
     super::REQUEST,
     "*net/http.ServeMux",
     "net/http.Header",
     "net/url.Values",
     "*net/url.URL",
     "*encoding/json.Decoder",
-    "io.Reader",
-    "io.ReadCloser",
     "[]uint8",
 ];
 
@@ -33,7 +31,10 @@ pub enum Origin<'a> {
 impl<'a> Code<'a> {
     pub fn reached_from(program: &'a Program, starts: &[FunctionId]) -> Self {
         let carries = |function: &Function| {
-            function.params.iter().any(|it| CARRIERS.contains(&&*program.types[function[*it].ty].key))
+            function.params.iter().any(|it| {
+                let ty = function[*it].ty;
+                CARRIERS.contains(&&*program.types[ty].key) || program.types.method(ty, "Read").is_some()
+            })
         };
         let (mut functions, mut next) = (starts.to_vec(), 0);
         while let Some(&caller) = functions.get(next).filter(|_| functions.len() < MOST_FUNCTIONS) {

@@ -1,14 +1,14 @@
 //! Runs cases that have HTTP requests in them. The harness is told a request's text, and not its shape.
 
-use api::{Case, Catalog, Depth, Form, Observation, Result, Runner, Value};
-use ir::{Program, RequestPart, RequestShape};
+use api::{Case, Catalog, Depth, Effects, Form, Observation, Result, Runner, Scope, Value};
+use ir::{Program, RequestPart, RequestShape, TypeId};
 
 use super::harness::Built;
 use crate::http::{Message, Setting};
 use crate::syntax::Imports;
 
-/// The rest of a request changes as it is read, which says nothing about the code.
-const TELLING_FIELDS: [&str; 4] = ["Method", "URL", "Header", "Host"];
+/// The rest of a request is always the same, or changes as it is read, and so says nothing about the code.
+const TELLING_FIELDS: [&str; 3] = ["Method", "URL", "Header"];
 
 pub(super) struct WithRequests<R> {
     pub runner: R,
@@ -21,25 +21,36 @@ impl<R: Runner> Runner for WithRequests<R> {
         let Some(shape) = program.requests.first() else { return self.runner.run(cases, depth) };
         let spelled: Vec<Case> = cases.iter().map(|case| spelled_out(program, catalog, case)).collect();
         let mut runs = self.runner.run(&spelled, depth)?;
-        let fields = program.types.element(shape.request).map_or(&[][..], |it| program.types.fields(it));
-        for (case, effects) in
-            cases.iter().zip(&mut runs).filter_map(|(case, run)| Some((case, run.effects.as_mut()?)))
-        {
-            let params = &catalog[case.callable].params;
-            for (param, view) in
-                params.iter().zip(&mut effects.before).chain(params.iter().zip(&mut effects.after))
-            {
-                if let Value::Pointer(request) = view
-                    && let Value::Struct(values) = &mut **request
-                    && param.ty == shape.request
-                {
-                    let hidden =
-                        (0..).zip(fields).filter(|(_, field)| !TELLING_FIELDS.contains(&&*field.name));
-                    values.extend(hidden.map(|(index, _)| (index, Value::Unknown)));
-                }
+        for (case, run) in cases.iter().zip(&mut runs) {
+            if let Some(effects) = &mut run.effects {
+                hide_untelling(Scope { program, catalog }, case, effects, shape.request);
             }
         }
         Ok(runs)
+    }
+}
+
+/// In the requests among the call's arguments, and among those that it passed on to fakes.
+fn hide_untelling(scope: Scope, case: &Case, effects: &mut Effects, request: TypeId) {
+    let types = &scope.program.types;
+    let params = || scope.catalog[case.callable].params.iter().map(|param| param.ty);
+    let mut views: Vec<_> =
+        params().zip(&mut effects.before).chain(params().zip(&mut effects.after)).collect();
+    let slots = if effects.calls.is_empty() { Vec::new() } else { scope.slots(case) };
+    for call in &mut effects.calls {
+        let fake =
+            slots.iter().find(|it| matches!(case.at(&it.place), Value::Fake(fake) if fake.id == call.fake));
+        let signature = fake.and_then(|slot| types.seam_signature(slot.ty, &call.method));
+        views.extend(signature.into_iter().flat_map(|it| it.params.iter().copied()).zip(&mut call.args));
+    }
+    let fields = types.element(request).map_or(&[][..], |it| types.fields(it));
+    for (_, view) in views.into_iter().filter(|(ty, _)| *ty == request) {
+        if let Value::Pointer(request) = view
+            && let Value::Struct(values) = &mut **request
+        {
+            let hidden = (0..).zip(fields).filter(|(_, field)| !TELLING_FIELDS.contains(&&*field.name));
+            values.extend(hidden.map(|(index, _)| (index, Value::Unknown)));
+        }
     }
 }
 
