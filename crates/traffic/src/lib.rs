@@ -19,8 +19,7 @@ mod write;
 
 pub use bind::pooled::Values;
 pub use capture::{Capture, seeds};
-pub use read::{DEPTH_LIMIT, FILE_LIMIT, RECORD_LIMIT, parse, read};
-pub use single::bind_value;
 pub use distil::{Distiller, Quota};
 pub use read::{DEPTH_LIMIT, FILE_LIMIT, Format, RECORD_LIMIT, Reading, Sink, parse, read, stream};
+pub use single::bind_value;
 pub use write::{Encoding, write};
