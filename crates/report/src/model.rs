@@ -42,9 +42,8 @@ pub fn section(report: &Report, style: Style) -> Vec<String> {
     }
     let (cached, repairs) =
         (model.tasks.iter().map(|task| task.cached).sum::<u32>(), model.templates.values().sum::<u32>());
-    if cached + repairs > 0 {
-        let (cached, repairs) = (count(cached as usize, "request"), count(repairs as usize, "repair"));
-        lines.push(format!("  The cache answered {cached}, and templates made {repairs}."));
-    }
+    lines
+        .extend((cached > 0).then(|| format!("  The cache answered {}.", count(cached as usize, "request"))));
+    lines.extend((repairs > 0).then(|| format!("  Templates made {}.", count(repairs as usize, "repair"))));
     lines
 }

@@ -8,12 +8,13 @@ use llm::{Conversation, Prompt, Reply, TARGET_MARK};
 use serde_json::{Value as Json, json};
 
 use super::Consultant;
-use super::agenda::{Agenda, Means, without_cases};
+use super::agenda::{Agenda, Means, function_of, without_cases};
 use super::edit::Editor;
 use super::path::Path;
 use super::show::Shower;
 use super::tally::Mark;
 use crate::explore::{Explorer, Lead};
+use crate::select::minimise;
 
 /// A function with fewer recorded calls than this, each by another way, has little traffic.
 const ENOUGH_TRAFFIC: usize = 3;
@@ -48,6 +49,22 @@ fn answers(reply: &Reply) -> Vec<Json> {
     }
 }
 
+/// Clears away what the search left in a case and the miss does not need, and gives its run.
+fn tidy(explorer: &Explorer, lead: &mut Lead, path: &Path) -> Result<Observation> {
+    explorer.workshop.with_bench(|bench| {
+        let run = bench.run_one(&lead.case, Depth::Trace)?;
+        let (Some(mut factory), true) = (explorer.factory(&lead.case), run.end.is_testable()) else {
+            return Ok(run);
+        };
+        let Some(exit) = path.exit(&run) else { return Ok(run) };
+        let is_as_near =
+            |_: &Case, other: &Observation| other.end == run.end && path.exit(other) == Some(exit);
+        let ordinary = factory.case(lead.case.callable);
+        lead.case = minimise(bench, &mut factory, lead, &ordinary, &is_as_near)?;
+        bench.run_one(&lead.case, Depth::Trace)
+    })
+}
+
 impl Consultant<'_> {
     pub(super) fn lift_all(&mut self, explorer: &mut Explorer) -> Result<()> {
         let (program, open) = (self.project.program(), without_cases(explorer));
@@ -61,7 +78,7 @@ impl Consultant<'_> {
             if !self.may_ask() || self.allowance <= reserved {
                 break;
             }
-            let name = &program[super::agenda::function_of(program, edge)].name;
+            let name = &program[function_of(program, edge)].name;
             self.progress.stage(&format!("asking the model for inputs to {name}"));
             let callable = nearest.case.callable;
             if explorer.traffic_of(callable) < ENOUGH_TRAFFIC && completed.insert(callable) {
@@ -112,7 +129,7 @@ impl Consultant<'_> {
         let Some(function) = scope.catalog[base.case.callable].function else { return Ok(false) };
         let (path, is_recorded) =
             (Path::to(edge, explorer, scope.program, &simplifier), base.record.is_some());
-        let run = explorer.workshop.with_bench(|bench| bench.run_one(&base.case, Depth::Trace))?;
+        let run = tidy(explorer, &mut base, &path)?;
         let mut conversation = Conversation::new(simplifier.names());
         let names = &mut conversation.names;
         let code = simplifier.simplify(function, Some(edge), names);

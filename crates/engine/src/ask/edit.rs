@@ -272,7 +272,13 @@ impl<'a> Editor<'a> {
             Value::Pointer(inner) => return self.change(inner, pointee(types, ty), key, answer),
             Value::Boxed(held, inner) => return self.set(inner, *held, key, answer),
             Value::Prepared(inner, calls) => {
-                match calls.iter_mut().rfind(|call| answers_to(&scope.catalog[call.callable].name, key)) {
+                // A getter has its field's name, and must not take the value that is meant for that.
+                let takes_it = |call: &&mut Invocation| !call.args.is_empty() || spread(answer, 0).is_empty();
+                match calls
+                    .iter_mut()
+                    .filter(takes_it)
+                    .rfind(|call| answers_to(&scope.catalog[call.callable].name, key))
+                {
                     Some(call) => call.args = self.arguments(call.callable, &call.args, answer)?,
                     None => self.change(inner, ty, key, answer)?,
                 }
@@ -320,7 +326,7 @@ impl<'a> Editor<'a> {
         let argument = |(at, param): (usize, &api::Param)| {
             self.value(old.get(at).unwrap_or(&Value::Zero), param.ty, &param.name, answers.get(at)?)
         };
-        params.iter().enumerate().map(argument).collect()
+        (answers.len() == params.len()).then(|| params.iter().enumerate().map(argument).collect())?
     }
 
     /// A fake with new answers for one method. Results may come without `returns` around them.

@@ -1,6 +1,6 @@
 //! The way to an edge, and where a run left it, in words that are fit to send.
 
-use api::{End, Observation, Operands};
+use api::{End, Observation, Operands, Step};
 use ir::{Edge, Program, SiteKind};
 use llm::{Names, Simplifier};
 
@@ -66,13 +66,17 @@ impl<'a> Path<'a> {
         format!("{lead}`{}`", self.simplifier.condition(edge, names))
     }
 
-    pub fn turn(&self, run: &Observation, is_recorded: bool, names: &mut Names) -> String {
+    /// The step at which a run left the path for the last time.
+    pub fn exit<'r>(&self, run: &'r Observation) -> Option<&'r Step> {
         let steps = run.trace.get(run.call_start..).unwrap_or_default();
         let is_taken = |edge: &Edge| steps.iter().any(|step| step.edge == *edge);
         let missed = &self.edges[self.edges.iter().rposition(is_taken).map_or(0, |last| last + 1)..];
-        let turn =
-            missed.iter().rev().find_map(|edge| steps.iter().rfind(|step| step.edge == edge.opposite()));
-        let place = match turn {
+        missed.iter().rev().find_map(|edge| steps.iter().rfind(|step| step.edge == edge.opposite()))
+    }
+
+    pub fn turn(&self, run: &Observation, is_recorded: bool, names: &mut Names) -> String {
+        let steps = run.trace.get(run.call_start..).unwrap_or_default();
+        let place = match self.exit(run) {
             Some(step) => {
                 let (held, wanted) = (self.words(step.edge, names), self.words(step.edge.opposite(), names));
                 let sides = step.operands.as_ref().map(|operands| sides(operands, is_recorded, names));

@@ -197,7 +197,10 @@ impl Shower<'_> {
             let (callable, mut arguments) =
                 (&self.scope.catalog[call.callable], self.arguments(call, 1, depth));
             let arguments = if arguments.len() == 1 { arguments.remove(0) } else { Json::Array(arguments) };
-            shown.insert(self.names.hide_member(&callable.package, &callable.name), arguments);
+            let key = self.names.hide_member(&callable.package, &callable.name);
+            if !call.args.is_empty() || !shown.contains_key(&key) {
+                shown.insert(key, arguments);
+            }
         }
         Json::Object(shown)
     }

@@ -51,7 +51,12 @@ impl<'a> ProbedTests<'a> {
         command.inherit("PATHSMITH_COVERAGE", taken.descriptor().map_err(failed)?);
         command.arg(format!("-test.run=^{test}$"));
         let limits = Limits { total: TIME_LIMIT, silence: TIME_LIMIT };
-        let run = stock::execute(command, stage.confinement([&*stage.temporary]), &stage.log()?, limits)?;
+        let run = stock::execute(
+            command,
+            stage.places.confinement([&*stage.places.temporary]),
+            &stage.places.log()?,
+            limits,
+        )?;
         let flags = taken.read(0, edges);
         Ok((run, (0..edges).filter(|edge| flags[*edge] != 0).map(|edge| Edge(edge as u32)).collect()))
     }

@@ -130,7 +130,14 @@ impl<'a> Text<'a> {
             .and_then(|test| test.child_by_field_name("body"))
             .map(|it| it.start_byte() + 1);
         let catch = opening.map(|at| (at..at, format!("defer pathsmithCatch({});", self.tester())));
-        edited(self.source, self.renaming(name).chain(catch).collect())
+        // These print no line.
+        let silent = self.all("call_expression").filter(|call| self.is_failure(*call));
+        let spoken = silent.filter_map(|call| {
+            let method = if self.of(call).strip_suffix("()")?.ends_with(".Fail") { "Error" } else { "Fatal" };
+            let is_silent = [".Fail", ".FailNow"].iter().any(|it| self.field(call, "function").ends_with(it));
+            is_silent.then(|| (call.byte_range(), format!("{}.{method}(\"failed\")", self.tester())))
+        });
+        edited(self.source, self.renaming(name).chain(catch).chain(spoken).collect())
     }
 
     fn renaming(&self, name: &str) -> impl Iterator<Item = (Range<usize>, String)> {
