@@ -127,14 +127,15 @@ fn a_request_is_bound_to_the_type_that_its_body_decodes_into() {
     let body =
         json!({"mail": "a@b.example", "plan_tier": "GOLD", "deposits": [{"cents": 5}], "since": 86_400_000});
     let request = |body| json!({"method": "POST", "path": "/join", "query": {"months": "6"}, "json": body});
-    check(
-        &[body, json!({"cents": 1, "colour": "red"})]
-            .map(|body| with(record("request", json!([request(body)])), json!({"package": "$http"}))),
-        &[
-            "join(Signup(&'a@b.example', &1, &{Cash(5)}, &Time { seconds: 86400, nanos: 0, offset: 0 }), 6, Unknown)",
-            "dropped 1 request that no handler or parameter type fits: POST",
-        ],
-    );
+    let records = [body, json!({"cents": 1, "colour": "red"})]
+        .map(|body| with(record("request", json!([request(body)])), json!({"package": "$http"})));
+
+    let lines = replay(&LOADED.program, LOADED.catalog(ir::PackageId(0)), &records);
+
+    let signup = "Signup(&'a@b.example', &1, &{Cash(5)}, &Time { seconds: 86400, nanos: 0, offset: 0 })";
+    assert_eq!(lines[0], format!("join({signup}, 6, Unknown)"));
+    assert!(lines.contains(&format!("email({signup})")), "{lines:?}");
+    assert_eq!(lines.last().unwrap(), "dropped 1 request that no handler or parameter type fits: POST");
 }
 
 #[test]
