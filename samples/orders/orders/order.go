@@ -31,6 +31,7 @@ const (
 
 type Cart struct {
 	CustomerID   string
+	Email        string
 	Country      string
 	DiscountCode string
 	Lines        []Line
@@ -49,6 +50,7 @@ type Product struct {
 
 type Order struct {
 	CustomerID    string
+	Email         string
 	Status        Status
 	Total         money.Amount
 	RefundedCents int64

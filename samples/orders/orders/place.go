@@ -54,7 +54,14 @@ func (s *Service) Place(ctx context.Context, id string, cart Cart) (Order, error
 	if err != nil {
 		return Order{}, fmt.Errorf("charge %s: %w", total, err)
 	}
-	order := Order{CustomerID: cart.CustomerID, Status: Paid, Total: total, PaymentID: paymentID, PlacedAt: s.now()}
+	order := Order{
+		CustomerID: cart.CustomerID,
+		Email:      cart.Email,
+		Status:     Paid,
+		Total:      total,
+		PaymentID:  paymentID,
+		PlacedAt:   s.now(),
+	}
 	if err := s.store.Save(ctx, id, order); err != nil {
 		return Order{}, errors.Join(err, s.payments.Refund(ctx, paymentID, total.Cents))
 	}
