@@ -96,16 +96,11 @@ fn instrument(directory: &Path, arguments: &[OsString], scratch: &Path) -> Resul
     let import = format!("{}/{RUNTIME_DIRECTORY}", sources.module.path);
     let (texts, recording) = lower::lower_for_recording(&mut sources.program, &facts, &import);
 
-    let mut overlay = Overlay::of_project(&sources, &texts, &recording, scratch)?;
-    if let Some(path) = flags.overlay() {
-        let users = Overlay::read(&directory.join(path))?.stand_ins;
-        let absolute = |path: PathBuf| if path.as_os_str().is_empty() { path } else { directory.join(path) };
-        overlay
-            .stand_ins
-            .extend(users.into_iter().map(|(path, stand_in)| (absolute(path), absolute(stand_in))));
-    }
+    let users = flags.overlay().map(|path| Overlay::read(directory, path)).transpose()?.unwrap_or_default();
     let (index, mut warnings) = (scratch.join("overlay.json"), std::mem::take(&mut sources.warnings));
-    warnings.extend(overlay.settle(&sources, &index)?);
+    warnings.extend(
+        Overlay::of_project(&sources, &texts, &recording, scratch)?.settle(&users, &sources, &index)?,
+    );
     if flags.measures_coverage() {
         let message =
             "the go command leaves the recorder out of packages whose coverage it measures".to_owned();
@@ -143,51 +138,85 @@ impl Overlay {
         Ok(overlay)
     }
 
-    fn read(path: &Path) -> Result<Self> {
-        let parsed = fs::read(path).and_then(|json| Ok(serde_json::from_slice(&json)?));
-        parsed.map_err(|cause| {
-            Error::input(
-                format!("cannot read the overlay {}: {cause}", path.display()),
-                "check the -overlay flag",
-            )
-        })
+    /// `directory` is where the go command runs, from which relative paths start.
+    fn read(directory: &Path, name: &str) -> Result<Self> {
+        let parsed =
+            fs::read(directory.join(name)).and_then(|json| Ok(serde_json::from_slice::<Self>(&json)?));
+        let overlay = parsed.map_err(|cause| {
+            Error::input(format!("cannot read the overlay {name}: {cause}"), "check the -overlay flag")
+        })?;
+        // An empty stand-in hides a file.
+        let absolute = |path: PathBuf| if path.as_os_str().is_empty() { path } else { directory.join(path) };
+        let pairs =
+            overlay.stand_ins.into_iter().map(|(path, stand_in)| (absolute(path), absolute(stand_in)));
+        Ok(Self { stand_ins: pairs.collect() })
     }
 
-    /// Writes the index, without any file that no longer compiles: the user's command must not fail for our sake.
-    /// The go command keeps what it compiles here, so the user's command need not do it again.
-    fn settle(&mut self, sources: &Sources, index: &Path) -> Result<Vec<Warning>> {
+    /// Writes the index, with the user's own overlay on top, and without any package that no longer compiles:
+    /// the user's command must not fail for our sake. The go command keeps what it compiles here.
+    fn settle(mut self, users: &Self, sources: &Sources, index: &Path) -> Result<Vec<Warning>> {
         const DOING: &str = "compiling the project with the recorder";
-        let mut warnings = Vec::new();
+        let (program, mut warnings) = (&sources.program, Vec::new());
         loop {
-            let json = serde_json::to_vec(self).map_err(|cause| Error::internal(DOING, cause))?;
+            let both = self.stand_ins.clone().into_iter().chain(users.stand_ins.clone()).collect();
+            let json = serde_json::to_vec(&Self { stand_ins: both })
+                .map_err(|cause| Error::internal(DOING, cause))?;
             fs::write(index, json).map_err(|cause| Error::internal(DOING, cause))?;
             let mut go = sources.toolchain.go(&sources.module.directory);
             go.args(["list", "-export", "-f=", "-overlay"]).arg(index);
-            go.args(sources.program.packages.iter().map(|package| &package.path));
+            go.args(program.packages.iter().map(|package| &package.path));
             let output = go.output().map_err(|cause| Error::internal(DOING, cause))?;
             if output.status.success() {
                 return Ok(warnings);
             }
-            let (complaints, before) = (String::from_utf8_lossy(&output.stderr), warnings.len());
-            self.stand_ins.retain(|path, stand_in| {
-                let shown = path.strip_prefix(&sources.module.directory).unwrap_or(path).display();
-                let names =
-                    [format!("{}:", stand_in.file_name().unwrap_or_default().display()), format!("{shown}:")];
-                let is_about = |line: &&str| {
-                    line.contains(&names[0]) || line.trim_start_matches("./").starts_with(&names[1])
+            let (complaints, before) = (String::from_utf8_lossy(&output.stderr), self.stand_ins.len());
+            for id in program.package_ids() {
+                let Some((_, rest)) = complaints.split_once(&format!("# {}\n", program[id].path)) else {
+                    continue;
                 };
-                let is_ours = path.starts_with(sources.module.root.join(RUNTIME_DIRECTORY));
-                let Some(complaint) = complaints.lines().find(is_about).filter(|_| !is_ours) else {
-                    return true;
-                };
-                let reason = complaint.split_once(": ").map_or(complaint, |(_, reason)| reason);
-                let message = format!("not recorded, since it does not compile with the recorder: {reason}");
-                warnings.push(Warning { subject: shown.to_string(), message });
-                false
-            });
-            if warnings.len() == before {
+                let first = rest.lines().next().unwrap_or_default();
+                let reason = first.split_once(": ").map_or(first, |(_, reason)| reason);
+                let message =
+                    format!("not recorded, because it does not compile with the recorder: {reason}");
+                warnings.push(Warning { subject: program[id].path.clone(), message });
+                self.stand_ins.retain(|path, _| path.parent() != Some(sources.package_directory(id)));
+            }
+            if self.stand_ins.len() == before {
                 return Err(Error::internal(DOING, complaints.trim()));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_that_does_not_compile_with_the_recorder_is_built_without_it() {
+        let (project, scratch) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        fs::write(project.path().join("go.mod"), "module m\n\ngo 1.22\n").unwrap();
+        for name in ["a", "b"] {
+            fs::create_dir(project.path().join(name)).unwrap();
+            fs::write(project.path().join(name).join("f.go"), "package p\n\nfunc F() {}\n").unwrap();
+        }
+        let (mut sources, facts) = load::check(project.path(), &LoadOptions::default()).unwrap();
+        let import = format!("m/{RUNTIME_DIRECTORY}");
+        let (mut texts, recording) = lower::lower_for_recording(&mut sources.program, &facts, &import);
+        texts[0] += "var _ = missing\n";
+        let (overlay, index) =
+            (Overlay::of_project(&sources, &texts, &recording, scratch.path()), "index.json");
+
+        let warnings =
+            overlay.unwrap().settle(&Overlay::default(), &sources, &scratch.path().join(index)).unwrap();
+
+        assert!(
+            matches!(&warnings[..], [it] if it.subject == "m/a" && it.message.ends_with("undefined: missing"))
+        );
+        let kept = Overlay::read(scratch.path(), index).unwrap().stand_ins;
+        assert_eq!(
+            ["a/f.go", "b/f.go"].map(|name| kept.keys().any(|path| path.ends_with(name))),
+            [false, true]
+        );
     }
 }

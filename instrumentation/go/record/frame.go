@@ -17,7 +17,7 @@ func setLabel(unsafe.Pointer)
 // its version, and with zeros after this it finds either empty.
 var noLabels = map[string]string{}
 
-// A frame is the label of a recorded call, or of a call to a dependency within one.
+// A frame is the label of a recorded call, of a call to a dependency within one, or of a callback from that.
 type frame struct {
 	labels map[string]string
 	_      [7]uintptr
@@ -64,8 +64,8 @@ func listening(calls []*Call) []*Call {
 	return kept
 }
 
-// audience returns the calls that hear what the function does here. A closure that was handed to a dependency,
-// such as the body of a transaction, is still its author's work.
+// audience returns the calls that hear what the function does here. A closure is its author's work even while
+// a dependency has not returned: it may have been handed over, or deferred and the dependency have panicked.
 func (f *frame) audience(function uint32) []*Call {
 	if f.pending == nil || !f.pending.begun.Load() {
 		return f.hearing

@@ -6,7 +6,10 @@
 // of its panics and adds no frame to its calls. The build line lets it use generics in a module of any age.
 package record
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // A function is a declared function or a closure.
 type function struct {
@@ -102,6 +105,23 @@ func Argument[T any](site uint32, position int, x T) T {
 		}
 	}
 	return x
+}
+
+// Listening reports whether any call is being recorded.
+func Listening() bool { return active.Load() != 0 }
+
+// Resume begins a closure that was written as an argument at the site, such as the body of a transaction. What
+// it does is its author's work, and not the dependency's. The result must be deferred.
+func Resume(site uint32) func() {
+	for outer := currentFrame(); outer != nil; outer = asFrame(outer.previous) {
+		if outer.pending != nil && outer.pending.site == &callSites[site] {
+			frame := newFrame(callSites[site].function)
+			frame.hearing = outer.hearing
+			setLabel(unsafe.Pointer(frame))
+			return func() { unwindTo(frame, unknown) }
+		}
+	}
+	return func() {}
 }
 
 // Done ends a call that has no results.

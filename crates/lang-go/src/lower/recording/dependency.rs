@@ -76,6 +76,11 @@ impl<'a> Instrumenter<'a, '_> {
                 self.report("Argument", &format!("{site}, {position}, "), argument.outer);
                 last = Some(position);
             }
+            if let ExprKind::Closure(callback) = &argument.kind {
+                let recorder = self.probes.package();
+                let resume = format!("if {recorder}.Listening() {{ defer {recorder}.Resume({site})() }};");
+                self.probes.insert_first(callback.body.range.0, resume);
+            }
         }
         self.add_site(callee, call, last);
     }
