@@ -17,8 +17,8 @@ pub fn without_pattern(typed: &Path) -> &Path {
     }
 }
 
-/// The absolute directory, and its language.
-pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
+/// The absolute directory.
+pub fn directory(typed: &Path) -> Result<PathBuf> {
     let typed = without_pattern(typed);
     let directory = typed.canonicalize().map_err(|error| {
         Error::input(
@@ -32,6 +32,12 @@ pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
             "Give the directory of a project; to aim at a line in one file, add --target FILE:LINE.",
         ));
     }
+    Ok(directory)
+}
+
+/// The absolute directory, and its language.
+pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
+    let (directory, typed) = (directory(typed)?, without_pattern(typed));
     let language = language_of(&directory).ok_or_else(|| {
         let advice = match projects_in(typed).join(", ") {
             below if below.is_empty() => {

@@ -24,15 +24,16 @@ use crate::{Exit, locate, masking, session, terminal};
 const WARNING_LIMIT: usize = 20;
 
 pub fn run(arguments: &Record) -> Result<Exit> {
-    let (directory, recorder) = project(&arguments.directory)?;
+    // A collector on a server has no project beside it.
+    let (directory, recorder) = match arguments.listen {
+        Some(_) => (locate::directory(&arguments.directory)?, None),
+        None => project(&arguments.directory).map(|(directory, recorder)| (directory, Some(recorder)))?,
+    };
     let masker = masking::masker(&directory)?;
     // Better to learn of a bad name now than after the project has been instrumented.
     Output::open(&arguments.out, 0)?.abandon();
     let scratch = tempfile::tempdir().map_err(|error| Error::internal("making a directory", error))?;
-    let launch = match arguments.listen {
-        Some(_) => None,
-        None => Some(recorder.attach(&directory, &arguments.command, scratch.path())?),
-    };
+    let launch = recorder.map(|it| it.attach(&directory, &arguments.command, scratch.path())).transpose()?;
     launch.iter().flat_map(|launch| &launch.warnings).for_each(warn);
 
     let signals = Signals::catch();

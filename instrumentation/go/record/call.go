@@ -64,6 +64,7 @@ func Enter(function uint32, inputs ...Value) *Call {
 	call.inputs = call.encodeInputs(inputs)
 	frame.call, frame.open, frame.hearing = call, append(frame.open, call), append(frame.hearing, call)
 	active.Add(1)
+	tracing.Add(1)
 	setLabel(unsafe.Pointer(frame))
 	return call
 }
@@ -164,7 +165,14 @@ func (c *Call) appendTrace(out []byte) []byte {
 	return out
 }
 
+func (c *Call) stopTracing() {
+	if !c.traced.Swap(true) {
+		tracing.Add(-1)
+	}
+}
+
 func (c *Call) stopListening() {
+	c.stopTracing()
 	if !c.deaf.Swap(true) {
 		active.Add(-1)
 	}
@@ -196,7 +204,7 @@ func trace(site uint32, taken bool) {
 				if len(call.trace) < call.limits.trace {
 					call.trace = append(call.trace, step{site, taken})
 				} else {
-					call.traced.Store(true)
+					call.stopTracing()
 				}
 			})
 		}

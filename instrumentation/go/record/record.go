@@ -38,8 +38,9 @@ type callSite struct {
 	last int
 }
 
-// active counts the calls that are listening. While it is zero, a probe costs one load.
-var active atomic.Int32
+// active counts the calls that are listening, and tracing those of them that have room for another branch.
+// While its count is zero, a probe costs one load.
+var active, tracing atomic.Int32
 
 // Wants reports whether the function's next call may be recorded.
 func Wants(function uint32) bool { return credits[function].Load() > 0 }
@@ -52,14 +53,14 @@ func Copy[T any](x T) Value { return &x }
 
 // Mark reports a site that has one outcome.
 func Mark(site uint32) {
-	if active.Load() != 0 {
+	if tracing.Load() != 0 {
 		trace(site, true)
 	}
 }
 
 // Cond reports a condition.
 func Cond(site uint32, outcome bool) bool {
-	if active.Load() != 0 {
+	if tracing.Load() != 0 {
 		trace(site, outcome)
 	}
 	return outcome

@@ -26,6 +26,10 @@ pub struct Output {
 
 impl Output {
     pub fn open(path: &Path, limit: u64) -> Result<Self> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            let cause = format!("{} cannot be compressed while it is recorded", path.display());
+            return Err(Error::input(cause, "Leave out `.gz`, and run gzip on the capture afterwards."));
+        }
         let (existed, encoding) = (path.symlink_metadata().is_ok(), Encoding::for_path(path));
         let failed = |error| unwritable(path, &error);
         let length = fs::metadata(path).ok().filter(|it| it.is_file()).map_or(0, |it| it.len());

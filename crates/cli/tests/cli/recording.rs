@@ -206,6 +206,7 @@ fn mistakes_are_explained_and_cost_no_file() {
     let before = project.files();
     project.run(&["record", "--out", "notes.jsonl", "--", "true"]).refuses("is not a capture");
     project.run(&["record", "--out", "no/such.jsonl", "--", "true"]).refuses("cannot write the capture");
+    project.run(&["record", "--out", "calls.jsonl.gz", "--", "true"]).refuses("cannot be compressed");
     record(&project, "--listen=go.mod").refuses("is not a collector's address file");
     record(&project, "-- no-such-program").refuses("cannot start no-such-program");
     project.run(&["instrument", "--out", "built", "--", "./shop"]).refuses("is a library");

@@ -6,7 +6,10 @@ use ir::Kind;
 use super::{Instrumenter, callee, walk};
 use crate::lower::tree::{Call, Expr, ExprKind, Unary};
 
-/// A call that may change variables.
+/// Methods during which other goroutines are expected to change things.
+const WAITS: [&str; 4] = [".Wait", ".Do", ".Acquire", "Lock"];
+
+/// A call or a receive that may change variables.
 pub(super) struct Disturbance {
     start: u32,
     reach: Reach,
@@ -23,6 +26,9 @@ impl<'a> Instrumenter<'a, '_> {
     pub(super) fn disturbances_in(&self, exprs: &[&'a Expr<'a>]) -> Vec<Disturbance> {
         let disturbance = |expr: &'a Expr<'a>| match &expr.kind {
             ExprKind::Call(call) => Some(Disturbance { start: expr.range.0, reach: self.reach(call)? }),
+            ExprKind::Unary(Unary::Receive, _) => {
+                Some(Disturbance { start: expr.range.0, reach: Reach::Locals })
+            }
             _ => None,
         };
         walk::descendants(exprs).into_iter().filter_map(disturbance).collect()
@@ -31,7 +37,8 @@ impl<'a> Instrumenter<'a, '_> {
     pub(super) fn may_be_disturbed(&self, operand: &Expr) -> bool {
         let needed = match walk::root(operand).kind {
             _ if matches!(operand.kind, ExprKind::Call(_) | ExprKind::Closure(_)) => return false,
-            _ if self.is_in_local(operand) => Reach::Locals,
+            // A map is shared even in a local, and may be this goroutine's to read only after the call.
+            _ if self.is_in_local(operand) && !self.is_map(operand) => Reach::Locals,
             ExprKind::Local(_) => Reach::Heap,
             _ => Reach::Globals,
         };
@@ -52,6 +59,9 @@ impl<'a> Instrumenter<'a, '_> {
         match &call.function.kind {
             _ if call.args.iter().any(lends_local) => Some(Reach::Locals),
             ExprKind::Local(variable) if self.local_closures.contains(&variable.id) => Some(Reach::Locals),
+            ExprKind::Method(_, method) if WAITS.iter().any(|it| method.key.ends_with(it)) => {
+                Some(Reach::Locals)
+            }
             ExprKind::Closure(_) => Some(Reach::Locals),
             ExprKind::Method(_, method) if method.dynamic => Some(Reach::Heap),
             ExprKind::Method(operand, method) if !is_library && operand.types != [method.receiver] => {
