@@ -29,8 +29,8 @@ pub use place::{Part, Place, Root, Scope, Slot};
 pub use progress::{Progress, Silent};
 pub use recording::{COLLECTOR_VARIABLE, Deployment, Launch, Recorder};
 pub use report::{
-    Coverage, FileReport, Finding, FindingKind, OpenBranch, REPORT_VERSION, Reason, Report, Source,
-    TargetReport, TargetStatus, TestReport, Warning,
+    Coverage, FileReport, Finding, FindingKind, InputValue, OpenBranch, Origin, REPORT_VERSION, Reason,
+    Report, Source, TargetReport, TargetStatus, TestReport, Warning,
 };
 pub use suite::{Suite, Test, TestFile, Verdict};
 pub use value::{ContextState, Fake, Float, Invocation, Value};

@@ -83,6 +83,8 @@ pub enum Reason {
     OutOfBudget,
     /// The run was aimed at other lines.
     NotTargeted,
+    /// Recorded traffic took it, and no longer does now that these fields are masked.
+    LostToMasking(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -117,6 +119,32 @@ pub struct TestReport {
     /// The function under test.
     pub function: String,
     pub source: Source,
+    /// Its inputs, less those that are zero or that nothing reads. Left out if none comes from traffic.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<InputValue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct InputValue {
+    /// Such as `order.Lines[0].SKU`, or `receiver.store.Find()[0]` for a dependency's first answer.
+    pub place: String,
+    /// For people to read; a long text is cut short.
+    pub value: String,
+    pub origin: Origin,
+    /// What the record has in the place of a changed value, if that is a single value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// As in the capture, after masking.
+    Recorded,
+    /// By what the test's `source` names.
+    Changed,
+    /// The record has nothing there.
+    Invented,
 }
 
 /// What last shaped a test's input.

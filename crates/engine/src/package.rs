@@ -12,6 +12,7 @@ use crate::proofs::Proofs;
 use crate::select::Selection;
 use crate::target::Aim;
 use crate::workshop::{Analysis, Workshop};
+use crate::{lost, provenance};
 
 /// Proofs wait for this many rounds, which leave few edges to try.
 const ROUNDS_BEFORE_PROOFS: u32 = 2;
@@ -84,6 +85,7 @@ impl Job<'_> {
         if let Some(model) = model {
             model.ask_for_tests(&explorer, &mut outcome);
         }
+        lost::blame_masking(&mut explorer, self.captures);
         let taken: BTreeSet<Edge> = outcome.tests.iter().flat_map(|(_, edges)| edges).copied().collect();
         let open =
             self.goals.iter().flatten().filter(|edge| !taken.contains(edge) && !proofs.edges.contains(edge));
@@ -157,7 +159,13 @@ impl Job<'_> {
                         let function = scope.catalog[chosen.test.case.callable].function;
                         let function = function
                             .map_or_else(String::new, |function| scope.program[function].name.clone());
-                        let report = TestReport { file, name, function, source: chosen.test.source };
+                        let values = provenance::values(
+                            scope,
+                            &chosen.test.case,
+                            chosen.lead(),
+                            &explorer.pool.recorded,
+                        );
+                        let report = TestReport { file, name, function, source: chosen.test.source, values };
                         outcome.tests.push((report, chosen.edges.keys().copied().collect()));
                         selection.chosen.push(chosen);
                     }

@@ -140,6 +140,15 @@ pub fn meaning(name: &str) -> Meaning {
     })
 }
 
+/// Whether a single word is one that fields are named with.
+pub fn is_field_word(word: &str) -> bool {
+    let all = &*VOCABULARY;
+    let has = |it: &str| {
+        (all.hints.contains_key(it) || all.neutral.contains(it) || all.wares.contains(it)).then_some(())
+    };
+    look_up(&word.to_ascii_lowercase(), has).is_some()
+}
+
 /// `customerIDNumber2` is `customer`, `id`, `number` and `2`. Each Chinese character is a word.
 fn split(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::Kind;
 use crate::detect::Finding;
-use crate::field::{Meaning, meaning};
+use crate::field::is_field_word;
 use crate::letters::{count_digits, is_capitalised, is_han, is_spelling, runs};
 use crate::words::{COMMON, PARTICLES, TITLES};
 
@@ -49,13 +49,12 @@ fn start(value: &[u8]) -> Option<[u8; 3]> {
 
 /// Whether meeting the value again would mean anything.
 fn is_distinctive(value: &str) -> bool {
-    let is_field = || Meaning { is_getter: false, ..meaning(value) } != Meaning::NONE;
     match value.chars().filter(|letter| letter.is_alphabetic()).count() {
         0 => count_digits(value) >= FEWEST_DIGITS,
         1 => value.len() >= FEWEST_DIGITS,
         _ if value.chars().all(is_spelling) => {
             value.chars().count() >= 3
-                && !(COMMON.has(value) || PARTICLES.has(value) || TITLES.has(value) || is_field())
+                && !(COMMON.has(value) || PARTICLES.has(value) || TITLES.has(value) || is_field_word(value))
         }
         _ => value.len() >= 4,
     }

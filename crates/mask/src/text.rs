@@ -43,7 +43,10 @@ impl Pass<'_> {
         {
             return (!self.is_learning).then(|| document.write()).filter(|new| new != text);
         }
-        if place.is_kept {
+        // Times are the commonest text that has digits and colons, and only a date of birth is personal.
+        if place.is_kept
+            || is_time(text) && place.hint.kind().is_none() && self.memory.kind_of(text).is_none()
+        {
             return None;
         }
         let edits = self.edits(text, place);
@@ -245,12 +248,15 @@ impl Pass<'_> {
     }
 }
 
+fn is_time(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, rest @ ..] if matches!(rest, [] | [b'T', _, _, b':', ..]))
+        && text.len() <= 35
+        && text.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
+}
+
 /// What a capture spells as text although it is not: a time, a flag or a small decimal.
 fn is_harmless(text: &str) -> bool {
-    let is_time = matches!(
-        text.as_bytes(),
-        [_, _, _, _, b'-', _, _, b'-', _, _] | [_, _, _, _, b'-', _, _, b'-', _, _, b'T', ..]
-    ) && text.len() <= 35
-        && text.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte));
-    is_time || count_digits(text) <= 4 && text.parse::<f64>().is_ok() || matches!(text, "true" | "false")
+    is_time(text)
+        || count_digits(text) <= 4 && text.parse::<f64>().is_ok()
+        || matches!(text, "true" | "false")
 }

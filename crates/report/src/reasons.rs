@@ -51,6 +51,11 @@ pub fn explain(reason: &Reason) -> Explanation<'_> {
             Some(why),
             "Make the package build and start in a test, with no network.",
         ),
+        Reason::LostToMasking(fields) => (
+            "lost to masking",
+            Some(fields),
+            "Traffic got there before it was masked. If the value is not real, keep it in pathsmith.toml.",
+        ),
         Reason::OutOfBudget => ("out of time", None, "Raise --budget, or generate again to carry on."),
         Reason::NotTargeted => ("not targeted", None, "Run without --target."),
     };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use api::{Coverage, FindingKind, OpenBranch, Reason, Report, TargetStatus};
+use api::{Coverage, FindingKind, OpenBranch, Origin, Reason, Report, TargetStatus};
 
 use crate::reasons::explain;
 use crate::style::{Style, brief, call, count, printable};
@@ -143,6 +143,22 @@ fn tests(report: &Report, files: Files, style: Style) -> Vec<String> {
     let items =
         by_file.iter().map(|(file, tests)| format!("  {}  ({})", printable(file), count(*tests, "test")));
     section(style.heading(&heading), items.collect(), 2 * LISTED)
+        .into_iter()
+        .chain(provenance(report))
+        .collect()
+}
+
+fn provenance(report: &Report) -> Option<String> {
+    let tests = report.tests.iter().filter(|test| !test.values.is_empty());
+    let values =
+        |origin| tests.clone().flat_map(|test| &test.values).filter(|it| it.origin == origin).count();
+    tests.clone().next()?;
+    Some(format!(
+        "  From traffic: {}, with {} as recorded and {} changed to reach a branch",
+        count(tests.clone().count(), "test"),
+        count(values(Origin::Recorded), "value"),
+        values(Origin::Changed),
+    ))
 }
 
 fn targets(report: &Report, style: Style) -> Vec<String> {

@@ -7,6 +7,7 @@ mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;
 mod java;
+mod masking;
 mod maven;
 mod paths;
 mod recording;

@@ -56,6 +56,7 @@ impl Desk<'_> {
             name: adopted.name,
             function,
             source: Source::Model,
+            values: Vec::new(),
         };
         edges.retain(|edge| program.package_of(program[edge.site()].function) == scope.catalog.package);
         self.outcome.files.push(adopted.file);

@@ -27,6 +27,13 @@ pub struct Chosen {
     origin: Arc<Candidate>,
 }
 
+impl Chosen {
+    /// The case before it was minimised.
+    pub fn lead(&self) -> &Lead {
+        &self.origin.lead
+    }
+}
+
 /// What became of a case, or why it cannot be a test.
 type Verdict<T> = std::result::Result<T, Reason>;
 
