@@ -8,6 +8,7 @@ use traffic::wire::{Datum, Tagged};
 
 use crate::Kind;
 use crate::field::{Hint, Meaning, meaning};
+use crate::letters::{count_digits, is_han};
 use crate::pass::Pass;
 use crate::place::{Place, Siblings};
 use crate::replace::scramble;
@@ -147,11 +148,8 @@ impl Pass<'_> {
     /// Masks the value, and gives the replacement of its key, if that is data and not a field's name.
     fn entry(&mut self, name: &str, value: &mut Datum, company: Company, place: &Place) -> Option<String> {
         let mut inner = place.field(name, || company.siblings, self.rules);
-        let new_name = if inner.meaning == Meaning::NONE || !is_identifier(name) {
-            self.key_text(name, place)
-        } else {
-            None
-        };
+        let is_field = inner.meaning != Meaning::NONE && (is_identifier(name) || name.chars().all(is_han));
+        let new_name = if is_field { None } else { self.key_text(name, place) };
         inner.is_private = new_name.is_some();
         match company.named {
             Some(hint) if is_value(name) => inner = inner.told(hint),
@@ -215,7 +213,7 @@ pub fn is_identifier(name: &str) -> bool {
         && name.starts_with(|first: char| !first.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-$@".contains(&byte))
         && name.rfind('@').is_none_or(|at| at == 0)
-        && crate::letters::count_digits(name) <= 4
+        && count_digits(name) <= 4
 }
 
 fn packed(bytes: &[u8]) -> Datum {

@@ -62,3 +62,9 @@ fn the_development_set() {
     let expected = Score { marked: 100, missed: 3, lines: 121, false_alarms: 0 };
     assert_eq!(score(include_str!("labelled/development.txt")), expected);
 }
+
+#[test]
+fn the_held_out_set() {
+    let expected = Score { marked: 0, missed: 0, lines: 0, false_alarms: 0 };
+    assert_eq!(score(include_str!("labelled/held_out.txt")), expected);
+}
