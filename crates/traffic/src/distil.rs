@@ -1,6 +1,7 @@
 //! Reduces any number of records to a few of each path, in bounded memory.
 
 mod path;
+mod relay;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::pool::{self, Vacancies};
 use crate::wire::Record;
-use crate::{Capture, Reading, stream};
+use crate::{Capture, Reading};
 
 /// Past this many paths, a function's record is kept only for a branch that no other takes.
 const MOST_KEPT_PATHS: usize = 256;
@@ -99,12 +100,8 @@ impl Distiller {
     }
 
     /// `observe` is shown every record, so that a masker can learn from those that are not kept.
-    pub fn read(&mut self, path: &Path, mut observe: impl FnMut(&mut Record)) -> Result<()> {
-        let reading = stream(path, &mut |mut record, _| {
-            observe(&mut record);
-            self.add(record);
-            Ok(())
-        })?;
+    pub fn read(&mut self, path: &Path, observe: impl FnMut(&mut Record) + Send) -> Result<()> {
+        let reading = relay::stream(path, observe, |record| self.add(record))?;
         self.readings.push(reading);
         Ok(())
     }

@@ -46,6 +46,9 @@ impl<'a> Output<'a> {
     }
 
     pub fn write(&mut self, masked: &Record) -> Result<()> {
+        if masked.masked.is_none() {
+            return Err(Error::internal("writing a capture", "a record was not masked"));
+        }
         traffic::write(&mut self.draft, masked, self.encoding)
             .map_err(|error| unwritable(&self.arguments.out, &error))
     }

@@ -65,13 +65,17 @@ impl<'de> Visitor<'de> for DatumVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Datum, A::Error> {
-        let entries: Vec<(Datum, Datum)> =
-            std::iter::from_fn(|| access.next_entry().transpose()).collect::<Result<_, _>>()?;
-        if entries.iter().any(|(key, _)| !matches!(key, Datum::Text(_))) {
+        let (mut fields, mut entries) = (BTreeMap::new(), Vec::new());
+        while let Some(entry) = access.next_entry()? {
+            match entry {
+                (Datum::Text(key), value) => drop(fields.insert(key, value)),
+                entry => entries.push(entry),
+            }
+        }
+        if !entries.is_empty() {
+            entries.extend(fields.into_iter().map(|(key, value)| (Datum::Text(key), value)));
             return Ok(Tagged::Map { entries }.into());
         }
-        let mut fields: BTreeMap<_, _> =
-            entries.into_iter().filter_map(|(key, value)| Some((text(key)?, value))).collect();
         let Some(tag) = fields.remove("$") else { return Ok(Datum::Object(fields)) };
         let tag = text(tag).unwrap_or_default();
         Fields { tag: &tag, fields }.tagged().map(Datum::from).map_err(A::Error::custom)
