@@ -37,19 +37,27 @@ final class Json {
     }
 
     Json text(String text) {
+        byte[] units = text.getBytes(StandardCharsets.UTF_8);
+        int copied = 0;
         raw("\"");
-        for (byte unit : text.getBytes(StandardCharsets.UTF_8)) {
-            if (unit >= 0 && unit < ' ') {
-                raw(unit < 0x10 ? "\\u000" : "\\u00").raw(Integer.toHexString(unit));
-            } else {
-                reserve(2);
-                if (unit == '"' || unit == '\\') {
-                    bytes[length++] = '\\';
-                }
-                bytes[length++] = unit;
+        for (int at = 0; at < units.length; at++) {
+            byte unit = units[at];
+            if (unit == '"' || unit == '\\') {
+                copy(units, copied, at).raw("\\");
+                copied = at;
+            } else if (unit >= 0 && unit < ' ') {
+                copy(units, copied, at).raw(unit < 0x10 ? "\\u000" : "\\u00").raw(Integer.toHexString(unit));
+                copied = at + 1;
             }
         }
-        return raw("\"");
+        return copy(units, copied, units.length).raw("\"");
+    }
+
+    private Json copy(byte[] units, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(units, from, bytes, length, to - from);
+        length += to - from;
+        return this;
     }
 
     byte[] toBytes() {

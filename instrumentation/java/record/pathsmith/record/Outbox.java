@@ -17,6 +17,8 @@ final class Outbox {
     /** They are kept, so that every collector gets them. */
     final List<String> warnings = new CopyOnWriteArrayList<>();
     volatile Thread reader;
+    /** Whether the last record did not fit, and none has left since. It is then no use making more. */
+    volatile boolean isFull;
 
     private final Queue<byte[]> records = new ConcurrentLinkedQueue<>();
     private final AtomicLong bytes = new AtomicLong();
@@ -26,6 +28,7 @@ final class Outbox {
         if (waiting > limit) {
             bytes.addAndGet(-record.length);
             dropped.incrementAndGet();
+            isFull = waiting > record.length;
         } else {
             records.add(record);
         }
@@ -37,6 +40,7 @@ final class Outbox {
     /** Null if none waits. */
     byte[] take() {
         byte[] record = records.poll();
+        isFull = false;
         if (record != null) {
             bytes.addAndGet(-record.length);
         }

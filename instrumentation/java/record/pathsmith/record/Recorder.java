@@ -66,6 +66,10 @@ public final class Recorder {
             if (outer != null && outer.nesting >= MOST_NESTED || !sampler.take(function)) {
                 return null;
             }
+            if (outbox.isFull) {
+                outbox.dropped.incrementAndGet();
+                return null;
+            }
             Call call = new Call(table.functions.get(function), values, outer, sampler.settings, layouts);
             OPEN.incrementAndGet();
             INNERMOST.set(call);
