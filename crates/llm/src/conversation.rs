@@ -62,7 +62,24 @@ impl Conversation {
         self.request.messages.push(Message { role: Speaker::User, content });
     }
 
-    /// The model's own words, or its test as it was repaired and hidden again.
+    /// Puts a test, as templates have left it, in place of what the model said.
+    pub fn hear_test(&mut self, test: &str) {
+        // Only among the imports is a string known to be a package's path.
+        let is_standard = |line: &str| {
+            let path = line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            path.is_some_and(|path| self.names.is_standard_package(path))
+        };
+        let (imports, rest) =
+            test.split_at(test.find("\n)").filter(|_| test.starts_with("import (")).unwrap_or(0));
+        let lines: Vec<(bool, &str)> = imports.lines().map(|line| (is_standard(line), line)).collect();
+        let hide = |(is_standard, line): (bool, &str)| {
+            if is_standard { line.to_owned() } else { self.names.hide_code(line) }
+        };
+        let hidden = lines.into_iter().map(hide).collect::<Vec<_>>().join("\n") + &self.names.hide_code(rest);
+        self.hear(&format!("```\n{}\n```", hidden.trim()));
+    }
+
+    /// The model's own words.
     pub fn hear(&mut self, text: &str) {
         // Some servers refuse an empty turn.
         let content =

@@ -54,6 +54,7 @@ impl Reader<'_> {
 
     fn value(&mut self, depth: usize) -> Option<Json> {
         if depth > DEEPEST {
+            self.rest = "";
             return None;
         }
         if self.eat('[') {

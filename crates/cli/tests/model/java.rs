@@ -99,7 +99,7 @@ fn cases_and_repaired_source_pass_under_maven() {
     assert_eq!(counts, [1, 1, 1, 2], "{used}");
     let repairs = [
         "new Desk.Voucher(\"hello\"",
-        "731905",
+        "731_905",
         "import java.util.concurrent.atomic.AtomicLong;",
         "assertEquals(5L, got.get());",
         "assertFalse(got.get() > 9);",
@@ -108,6 +108,7 @@ fn cases_and_repaired_source_pass_under_maven() {
         "IllegalStateException thrown = assertThrows(IllegalStateException.class, () -> Desk.unlock(3));",
     ];
     assert_has(&tests(&project), &repairs);
+    assert!(!tests(&project).contains("assertTrue"));
     let count = report["tests"].as_array().unwrap().len();
     let log = project.tool("mvn", &["--batch-mode", "test"]);
     assert_has(&log, &[&format!("Tests run: {count}, Failures: 0, Errors: 0, Skipped: 0")]);

@@ -143,12 +143,11 @@ impl Consultant<'_> {
                 self.warn("a reply held no test that compiles and checks something");
             }
             let (names, flaw) = (&mut conversation.names, flaw.unwrap_or(Flaw::new(FlawKind::Unfit, "")));
-            let (test, line, said) =
-                (names.hide_code(&test), names.hide_code(&flaw.code), message(names, &flaw.message));
+            let (line, said) = (names.hide_code(&flaw.code), message(names, &flaw.message));
             let siblings =
                 open.into_iter().filter(|other| function_of(program, *other) == function_of(program, edge));
             let open = path.list(siblings.take(MOST_LISTED), names);
-            conversation.hear(&format!("```\n{}\n```", test.trim()));
+            conversation.hear_test(&test);
             conversation.say(
                 prompt,
                 &[

@@ -89,6 +89,7 @@ impl Examiner for Drafts<'_> {
     fn adopt(&mut self, test: &str, purpose: Edge) -> Result<std::result::Result<Adopted, Flaw>> {
         let (class, method) = self.names(purpose);
         let (imports, members) = tidy::split(&Text::new(&Text::new(test).renamed(&method)));
+        let imports = tidy::used(&imports, &Text::new(&members));
         let indented = members.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
         let body =
             format!("{COMMENT}\n{}class {class} {{\n\n{}}}\n", self.access(), indented.collect::<String>());

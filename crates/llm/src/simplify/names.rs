@@ -115,6 +115,10 @@ impl Names {
         })
     }
 
+    pub(crate) fn is_standard_package(&self, path: &str) -> bool {
+        self.lexicon.is_standard_package(path)
+    }
+
     /// Hints for the placeholders of text that have had none yet, one to a line: `Y3: an email address`.
     pub fn take_hints(&mut self) -> String {
         let mut hints = String::new();

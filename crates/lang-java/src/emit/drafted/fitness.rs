@@ -79,3 +79,43 @@ fn swallows(text: &Text, keyword: usize) -> bool {
         !has(handler, &["fail", "throw"]) && !is_expected
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::tidy::tidied;
+    use super::*;
+
+    fn verdict(body: &str) -> &'static str {
+        let test = tidied(&format!("class T {{ @Test void t() {{ {body} }} }}"), "");
+        check(&Text::new(&test)).err().map_or("fit", |flaw| flaw.summary)
+    }
+
+    #[test]
+    fn a_check_must_be_able_to_fail() {
+        for body in ["f();", "assertTrue(true);", "assertEquals(x, x);", "f(); // assertTrue(x);\n"] {
+            assert_eq!(verdict(body), "the test checks nothing", "{body}");
+        }
+        assert_eq!(verdict("assertEquals(\"try { Thread\", f());"), "fit");
+    }
+
+    #[test]
+    fn whatever_is_caught_must_be_expected_and_checked() {
+        let swallowing = [
+            "try { assertTrue(f()); } catch (A e) { }",
+            "try { f(); } catch (A e) { assertNotNull(e); }",
+            "try { f(); fail(); } catch (Throwable e) { assertNotNull(e); }",
+            "try { f(); fail(); } catch (A e) { assertNotNull(e); } catch (B e) { }",
+        ];
+        swallowing.iter().for_each(|body| assert!(verdict(body).contains("swallowed"), "{body}"));
+        assert_eq!(verdict("try { f(); fail(); } catch (A | B e) { assertNotNull(e.getMessage()); }"), "fit");
+    }
+
+    #[test]
+    fn a_draft_cut_anywhere_gets_a_verdict() {
+        let draft = "package p;\nimport a.B;\nclass T {\n /* é */ @Test(expected = A.class) void t() {\n \
+            try { assertEquals('é', f(\"é\")[0]); } catch (A e) { fail(); } } }";
+        let fit = |end: &usize| check(&Text::new(&tidied(&draft[..*end], ""))).is_ok();
+        let first_fit = draft.char_indices().map(|(end, _)| end).filter(fit).collect::<Vec<_>>()[0];
+        assert!(draft[..first_fit].contains("assertEquals("));
+    }
+}

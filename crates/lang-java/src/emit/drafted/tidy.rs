@@ -37,6 +37,18 @@ pub(super) fn declarations(mut imports: Vec<String>) -> String {
     joined(&statics.join("\n"), &others.join("\n"))
 }
 
+/// Without the imports that a repair has made needless.
+pub(super) fn used(imports: &str, members: &Text) -> String {
+    let is_used = |import: &&str| {
+        let name = import.trim_end_matches(';').rsplit('.').next().unwrap_or_default();
+        name == "*" || members.indices().any(|at| members.word(at) == name)
+    };
+    let all = Text::new(imports);
+    declarations(
+        self::imports(&all).into_iter().map(|it| all.code(it)).filter(is_used).map(str::to_owned).collect(),
+    )
+}
+
 /// The imports, and the members. A class that holds the test is unwrapped; those beside it become members.
 pub(super) fn split(text: &Text) -> (String, String) {
     let (imports, end) = (imports(text), text.indices().end);
