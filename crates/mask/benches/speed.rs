@@ -35,6 +35,8 @@ fn order(number: usize, is_personal: bool) -> Record {
 }
 
 fn main() {
+    // The word lists are read on first use.
+    Masker::new(&Key::from_secret("warm"), &Rules::default()).mask_record(&mut order(0, true));
     for (title, is_personal) in [("nothing personal", false), ("four new personal values", true)] {
         let (masker, mut seconds) = (Masker::new(&Key::from_secret("benchmark"), &Rules::default()), 0.0);
         for first in (0..RECORDS).step_by(BATCH) {

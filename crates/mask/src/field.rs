@@ -8,11 +8,13 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
 use crate::Kind;
-use crate::letters::is_han;
+use crate::letters::{count_digits, is_han};
 use crate::words::entries;
 
 /// In bytes. A longer key of a map is data, not a name.
 const LONGEST_NAME: usize = 80;
+/// One with more digits is data too, and would only crowd the cache.
+pub const MOST_DIGITS: usize = 4;
 const CACHED_NAMES: usize = 8192;
 /// So long a word still counts at the end of `customeremail`, where nothing marks its start.
 const SHORTEST_GLUED: usize = 5;
@@ -126,7 +128,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 pub fn meaning(name: &str) -> Meaning {
     thread_local!(static CACHE: RefCell<FxHashMap<Box<str>, Meaning>> = RefCell::default());
-    if name.len() > LONGEST_NAME {
+    if name.len() > LONGEST_NAME || name.len() > 6 && count_digits(name) > MOST_DIGITS {
         return Meaning::NONE;
     }
     CACHE.with_borrow_mut(|cache| {
@@ -200,12 +202,7 @@ fn read(name: &str) -> Meaning {
     };
     let mut rest = &words[..];
     while let Some((last, before)) = rest.split_last() {
-        let found = ending(rest, |it| all.hints.get(it).copied());
-        // `emailTo` is an email; `to` alone may be anyone.
-        let is_direction = matches!(last.as_str(), "to" | "from") && !before.is_empty();
-        if let Some(((hint, is_plural), _)) =
-            found.filter(|(_, start)| !is_direction || *start < before.len())
-        {
+        if let Some(((hint, is_plural), _)) = ending(rest, |it| all.hints.get(it).copied()) {
             return Meaning { hint, is_plural, ..meaning };
         }
         if let Some(glued) = last.strip_suffix("name").or_else(|| last.strip_suffix("names")) {
@@ -219,6 +216,8 @@ fn read(name: &str) -> Meaning {
             };
             return meaning;
         }
+        // `emailTo` is an email; `to` alone may be anything.
+        let is_direction = matches!(last.as_str(), "to" | "from") && !before.is_empty();
         rest = match ending(rest, |it| all.neutral.get(it)) {
             Some((_, start)) => &rest[..start],
             None if is_direction || last.starts_with(char::is_numeric) => before,

@@ -16,18 +16,23 @@ pub struct Place<'a> {
     pub is_kept: bool,
 }
 
-/// What the other fields of an object, or the other parameters of a function, say of a bare `name`.
+/// What the other fields of an object, or the other parameters of a function, say of a vague one, such as `name`.
 #[derive(Clone, Copy, Default)]
 pub struct Siblings {
     are_personal: bool,
     are_wares: bool,
+    /// Beside a user, a `pass` is a password.
+    have_user: bool,
 }
 
 impl Siblings {
     pub fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        names.map(meaning).fold(Self::default(), |all, one| Self {
+        names.map(|name| (name, meaning(name))).fold(Self::default(), |all, (name, one)| Self {
             are_personal: all.are_personal || one.marks_person(),
             are_wares: all.are_wares || one.marks_wares,
+            have_user: all.have_user
+                || name.eq_ignore_ascii_case("user")
+                || one.hint == Hint::Sure(Kind::Username),
         })
     }
 
@@ -71,10 +76,12 @@ impl<'a> Place<'a> {
         let holds_secrets = matches!(self.hint, Hint::Sure(Kind::Password | Kind::Token));
         let hint = match (self.hint, meaning.hint) {
             (Hint::Ruled(_), _) => self.hint,
-            _ if meaning.is_bare_name => match self.hint.kind() {
-                Some(Kind::Card | Kind::Address | Kind::Name) => Hint::Sure(Kind::Name),
-                _ => siblings().hint(self.meaning.owner),
-            },
+            (
+                Hint::Maybe(Kind::Card | Kind::Name) | Hint::Sure(Kind::Card | Kind::Address | Kind::Name),
+                _,
+            ) if meaning.is_bare_name => Hint::Sure(Kind::Name),
+            _ if meaning.is_bare_name => siblings().hint(self.meaning.owner),
+            (_, Hint::Maybe(Kind::Password)) if siblings().have_user => Hint::Sure(Kind::Password),
             // What holds a card is a card: `card.number`, `phones.work`, `password.String`.
             (Hint::Maybe(kind @ (Kind::Card | Kind::Account)), _) if name.eq_ignore_ascii_case("number") => {
                 Hint::Sure(kind)

@@ -46,7 +46,11 @@ impl Pass<'_> {
     pub fn float(&mut self, value: f64, place: &Place) -> Option<f64> {
         let new = match value.fract() == 0.0 && value.abs() < (1_u64 << 53) as f64 {
             true => self.number(value.abs() as u64, place)? as f64,
-            false if value.is_finite() && (self.denies() || matches!(place.hint, Hint::Ruled(_))) => {
+            false
+                if value.is_finite()
+                    && (self.denies()
+                        || matches!(place.hint, Hint::Ruled(_) | Hint::Sure(Kind::Coordinate))) =>
+            {
                 self.text(&value.abs().to_string(), place)?.parse().ok()?
             }
             false => return None,

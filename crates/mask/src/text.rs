@@ -49,6 +49,13 @@ impl Pass<'_> {
         {
             return None;
         }
+        if text.starts_with("-----BEGIN PUBLIC KEY")
+            && !text.contains("PRIVATE")
+            && !self.denies()
+            && place.hint.kind().is_none()
+        {
+            return None;
+        }
         let edits = self.edits(text, place);
         if edits.is_empty() {
             return None;
@@ -179,7 +186,7 @@ impl Pass<'_> {
             }
         }
         // `cus_NffrFeUfNV2Hib7aQx91` is an id, as its prefix says.
-        let word = written.bytes().take_while(u8::is_ascii_lowercase).count();
+        let word = written.bytes().take_while(|it| it.is_ascii_lowercase() || it.is_ascii_digit()).count();
         let is_id = place.hint == Hint::Business || word >= 2 && written[word..].starts_with(['_', '-']);
         let is_path =
             written.starts_with('/') || text[..run.start].ends_with(['.', ':']) && written.contains('/');

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use traffic::wire::{Datum, Tagged};
 
 use crate::Kind;
-use crate::field::{Hint, Meaning, meaning};
+use crate::field::{Hint, MOST_DIGITS, Meaning, meaning};
 use crate::letters::{count_digits, is_han};
 use crate::pass::Pass;
 use crate::place::{Place, Siblings};
@@ -77,7 +77,7 @@ impl Pass<'_> {
 
     /// A recorder may name a dependency after the key that it has in a map.
     pub fn dependency(&mut self, id: &mut String) {
-        if !id.chars().all(|letter| letter.is_ascii_alphabetic() || letter == '.') && id.len() > 8 {
+        if !id.split(['.', '#']).all(|part| part.len() <= 2 || is_identifier(part)) {
             *id = self.text(id, &Place::ROOT.told(Hint::Business)).unwrap_or_else(|| std::mem::take(id));
         }
     }
@@ -187,8 +187,11 @@ struct Company {
 
 impl Company {
     fn of<'a, I: Iterator<Item = (&'a str, &'a Datum)>>(fields: impl Fn() -> I) -> Self {
-        let is_bare_name = |name: &str| name.len() <= 6 && meaning(name).is_bare_name;
-        let Some((_, label)) = fields().find(|(name, _)| is_label(name) || is_bare_name(name)) else {
+        let is_vague = |name: &str| {
+            name.len() <= 6
+                && (meaning(name).is_bare_name || meaning(name).hint == Hint::Maybe(Kind::Password))
+        };
+        let Some((_, label)) = fields().find(|(name, _)| is_label(name) || is_vague(name)) else {
             return Self::default();
         };
         let named = as_text(label).filter(|it| is_identifier(it) && fields().any(|(name, _)| is_value(name)));
@@ -213,7 +216,7 @@ pub fn is_identifier(name: &str) -> bool {
         && name.starts_with(|first: char| !first.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-$@".contains(&byte))
         && name.rfind('@').is_none_or(|at| at == 0)
-        && count_digits(name) <= 4
+        && count_digits(name) <= MOST_DIGITS
 }
 
 fn packed(bytes: &[u8]) -> Datum {

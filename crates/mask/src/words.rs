@@ -50,6 +50,7 @@ lists! {
     COMMON "common"
     COMPOUND_SURNAMES_ZH "compound_surname_zh"
     GIVEN "given"
+    GOODS "goods"
     MAIL_DOMAINS "mail_domain"
     PARTICLES "particle"
     PLACEHOLDERS "placeholder"

@@ -1,5 +1,9 @@
 //! Masking of the captures that `generate` reads, the settings for it, and where tests' values came from.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
 use serde_json::{Value as Json, json};
 
 use crate::schema;
@@ -111,4 +115,29 @@ fn settings_that_cannot_be_used_stop_the_run() {
     }
     project.write("pathsmith.toml", "version = 1");
     generate(&project, "short", &[]).refuses("PATHSMITH_MASK_KEY is shorter than 16");
+}
+
+#[test]
+fn a_key_is_made_once_kept_private_and_gives_the_same_capture_each_time() {
+    let project = project();
+    let import = |cache: &Path| {
+        let mut command = project.command(&["traffic", "import", "capture.jsonl", "--out", "masked.jsonl"]);
+        Run::from(command.env("XDG_CACHE_HOME", cache).env_remove(KEY_VARIABLE).output().unwrap())
+    };
+    let masked = |cache: &Path| {
+        import(cache).exits(0);
+        let text = project.files()["masked.jsonl"].clone();
+        fs::remove_file(project.root().join("masked.jsonl")).unwrap();
+        text
+    };
+    let (mine, theirs) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+
+    let first = masked(mine.path());
+
+    assert_eq!(masked(mine.path()), first);
+    assert_ne!(masked(theirs.path()), first);
+    let key = mine.path().join("pathsmith/mask-key");
+    assert_eq!(key.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    fs::write(key, "pathsmith-mask-key-v2:?").unwrap();
+    import(mine.path()).refuses("cannot read the masking key");
 }

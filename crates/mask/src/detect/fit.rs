@@ -3,7 +3,7 @@
 use super::{Finding, people, secrets};
 use crate::Kind;
 use crate::field::Hint;
-use crate::letters::{count_digits, is_han};
+use crate::letters::{count_digits, digits, is_han};
 use crate::words::{PLACEHOLDERS, SHARED_ACCOUNTS};
 
 /// The part of the text to mask, if it fits the hint.
@@ -37,7 +37,7 @@ fn can_be(kind: Kind, value: &str) -> bool {
     let has_letter = || value.chars().any(char::is_alphabetic);
     match kind {
         Kind::Name => has_letter(),
-        Kind::Username => !SHARED_ACCOUNTS.has(value) && value.len() > 1,
+        Kind::Username => !SHARED_ACCOUNTS.has(value) && value.len() > 1 && !value.starts_with('/'),
         Kind::Email => {
             let is_sentence = value.contains(|letter| letter == ' ' || is_han(letter));
             !is_sentence && has_letter() && value.contains(['@', '.'])
@@ -48,6 +48,12 @@ fn can_be(kind: Kind, value: &str) -> bool {
         Kind::Iban => is_number(value, 8..=34, 16),
         Kind::Account => is_number(value, 3..=34, 17) && value.len() >= 6,
         Kind::Postcode => is_number(value, 1..=10, 5) && value.len() >= 4,
+        Kind::Coordinate => {
+            value.parse::<f64>().is_ok()
+                && value
+                    .split_once('.')
+                    .is_some_and(|(_, decimals)| digits(decimals).iter().skip(2).any(|it| *it > 0))
+        }
         Kind::BirthDate => count_digits(value) >= 5 && !value.starts_with("0001-01-01"),
         // Its form alone finds an address, and what else such a field holds is a host's name.
         Kind::Ip => false,
@@ -64,9 +70,12 @@ fn looks_like(kind: Kind, value: &str) -> bool {
         Kind::Username => is_one_word() && value.len() >= 4 && (has_digit() || value.contains(['.', '_'])),
         Kind::Address => people::is_address(value),
         Kind::Phone => is_number(value, 7..=15, 0),
+        Kind::Account if value.len() == 17 && value.matches(':').count() == 5 => true,
         Kind::NationalId | Kind::Account => is_number(value, 8..=24, 2),
         Kind::Card => is_number(value, 12..=19, 0),
-        Kind::Iban | Kind::Postcode | Kind::BirthDate => can_be(kind, value) && value.len() <= 42,
+        Kind::Iban | Kind::Postcode | Kind::Coordinate | Kind::BirthDate => {
+            can_be(kind, value) && value.len() <= 42
+        }
         Kind::Token => secrets::may_be_token(value),
         Kind::Password => {
             let is_plain = value.chars().skip(1).all(|letter| letter.is_ascii_lowercase());

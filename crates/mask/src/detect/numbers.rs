@@ -140,6 +140,7 @@ impl Candidate<'_> {
                 (9..=15).contains(&self.digits.len()) && !(is_dotted && self.sizes.len() == 2)
             }
             ([11] | [3, 4, 4], digits) if is_mobile_zh(digits) => true,
+            ([11], [0, 7, ..]) => true,
             ([13], [8, 6, rest @ ..]) | ([15], [0, 0, 8, 6, rest @ ..]) => is_mobile_zh(rest),
             ([3, 3, 4], digits) | ([1, 3, 3, 4], [1, digits @ ..]) if is_north_american(digits) => {
                 !self.written().contains(' ') || self.written().contains(')')

@@ -8,7 +8,9 @@ use super::Finding;
 use crate::Kind;
 use crate::field::{Hint, meaning};
 use crate::letters::{count_digits, is_capitalised, is_han, is_spelling, leading, runs, trailing};
-use crate::words::{self, ADDRESS_WORDS, COMMON, GIVEN, GIVEN_ZH, PARTICLES, TITLES, surname_length_zh};
+use crate::words::{
+    self, ADDRESS_WORDS, COMMON, GIVEN, GIVEN_ZH, GOODS, PARTICLES, TITLES, surname_length_zh,
+};
 
 const MOST_NAME_WORDS: usize = 4;
 
@@ -31,8 +33,18 @@ pub fn emails(text: &str, found: &mut Vec<Finding>) {
             is_password.ends_with(':') && text[..at - local.len() - is_password.len()].ends_with("//");
         if !local.is_empty() && local != "git" && is_domain && !is_password {
             found.push(Finding { range: at - local.len()..at + 1 + domain.len(), kind: Kind::Email });
+            found.extend(text[..at - local.len()].strip_suffix(" <").and_then(display_name));
         }
     }
+}
+
+/// The name in `Ysolde Quintanilla <…>`.
+fn display_name(before: &str) -> Option<Finding> {
+    let before = before.trim_end_matches('"');
+    let words = trailing(before, 64, |letter| in_name(letter) || is_han(letter) || letter == ' ');
+    let mut endings = runs(words, |letter| letter != ' ').map(|word| &words[word.start..]);
+    let name = endings.find(|name| is_name(name))?;
+    Some(Finding { range: before.len() - name.len()..before.len(), kind: Kind::Name })
 }
 
 fn in_name(letter: char) -> bool {
@@ -94,7 +106,9 @@ pub fn is_name(value: &str) -> bool {
 }
 
 fn is_business(word: &str) -> bool {
-    meaning(word).hint == Hint::Business
+    static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| words::list("goods_ending").collect());
+    let has_ending = |ending: &&str| word.len() > ending.len() + 3 && word.ends_with(ending);
+    GOODS.has(word) || ENDINGS.iter().any(has_ending) || meaning(word).hint == Hint::Business
 }
 
 /// A well-known given name and the capitalised words after it, or whatever follows a title.
@@ -102,14 +116,20 @@ pub fn names(text: &str, found: &mut Vec<Finding>) {
     let mut end = 0;
     for word in runs(text, in_name) {
         let first = &text[word.clone()];
-        if word.start < end || !is_capitalised(first) {
+        let is_initial = || {
+            let (before, after) = (&text[..word.start], &text[word.end..]);
+            first.len() == 1
+                && after.starts_with(". ")
+                && ["by ", "for ", "from ", "to ", "with "].iter().any(|it| before.ends_with(it))
+        };
+        if word.start < end || !is_capitalised(first) && !is_initial() {
             continue;
         }
         let is_titled = TITLES.has(first);
         let after = text[word.end..].strip_prefix('.').unwrap_or(&text[word.end..]);
         let start = match after.strip_prefix(' ') {
             Some(rest) if is_titled => text.len() - rest.len(),
-            _ if GIVEN.has(first) => word.start,
+            _ if GIVEN.has(first) || is_initial() => word.start,
             _ => continue,
         };
         let Some(name) = leading_name(&text[start..]) else { continue };
@@ -131,6 +151,7 @@ pub fn names(text: &str, found: &mut Vec<Finding>) {
 /// A surname and characters that are usual in given names: alone, after a role, or before a title.
 pub fn names_zh(text: &str, found: &mut Vec<Finding>) {
     static TITLES_ZH: LazyLock<Vec<&str>> = LazyLock::new(|| words::list("title_zh").collect());
+    static CUES: LazyLock<Vec<&str>> = LazyLock::new(|| words::list("before_name_zh").collect());
     for run in runs(text, is_han) {
         for start in run.clone().step_by(3) {
             let (before, rest) = (&text[run.start..start], &text[start..run.end]);
@@ -143,8 +164,7 @@ pub fn names_zh(text: &str, found: &mut Vec<Finding>) {
             let length = surname + 3 * given;
             let follows_role = || {
                 let role = trailing(before, 3, is_han);
-                meaning(role).hint.kind() == Some(Kind::Name)
-                    || ["联系", "我是", "我叫"].iter().any(|it| role.ends_with(it))
+                meaning(role).hint.kind() == Some(Kind::Name) || CUES.iter().any(|it| role.ends_with(it))
             };
             let is_titled = TITLES_ZH.iter().any(|title| rest[length..].starts_with(title));
             if is_titled || given > 0 && (length == run.len() || surname == 6 || follows_role()) {
@@ -157,7 +177,7 @@ pub fn names_zh(text: &str, found: &mut Vec<Finding>) {
 pub fn streets(text: &str, found: &mut Vec<Finding>) {
     static STREET: LazyLock<Regex> = LazyLock::new(|| {
         let english = r"(?-u:\b)[0-9]{1,5}[A-Za-z]? (?:(?:[A-Z][a-z']*\.?|[0-9]{1,3}(?:st|nd|rd|th)) ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Square|Terrace|Crescent|Close|Highway|Parkway)(?-u:\b)(?:\.?,? (?:Apt|Apartment|Suite|Unit|Flat)\.? ?[0-9]+[A-Z]?)?";
-        let chinese = r"[一-鿿]{2,4}(?:路|街|大道|巷|胡同|小区|花园|公寓|村)(?: ?[0-9]{1,5} ?(?:号楼|号院|号|弄|栋|幢|单元|室|层|楼))+";
+        let chinese = r"[一-鿿]{2}(?:路|街|大道|巷|胡同|小区|花园|公寓|村)(?: ?[0-9]{1,5} ?(?:号楼|号院|号|弄|栋|幢|单元|室|层|楼))+";
         Regex::new(&format!(r"{english}|{chinese}|P\.? ?O\.? Box [0-9]+")).expect("the pattern is valid")
     });
     found.extend(STREET.find_iter(text).map(|street| Finding { range: street.range(), kind: Kind::Address }));

@@ -64,7 +64,11 @@ impl<'a> Document<'a> {
                     let (_, escaped) = Unescaped::new(inside, Style::Backslash).escape(0..text.len(), text);
                     written += &format!("\"{escaped}\"");
                 }
-                (Datum::Text(digits), None) => written += digits,
+                // No number starts with a spare zero.
+                (Datum::Text(number), None) if serde_json::from_str::<f64>(number).is_err() => {
+                    written += &number.replacen('0', "1", 1);
+                }
+                (Datum::Text(number), None) => written += number,
                 (value, _) => written += &serde_json::to_string(value).unwrap_or_default(),
             }
         }
@@ -76,10 +80,10 @@ impl<'a> Document<'a> {
 fn scalar(text: &str) -> (Datum, usize) {
     if !text.starts_with('"') {
         let word = leading(text, |letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
-        let datum = match (word.parse(), word.parse::<f64>()) {
-            (Ok(whole), _) => Datum::Int(whole),
-            _ if word.bytes().all(|byte| byte.is_ascii_digit()) => Datum::Text(word.to_owned()),
-            (_, Ok(float)) => Datum::Float(float),
+        let datum = match word.parse() {
+            Ok(whole) => Datum::Int(whole),
+            // As text, it keeps its trailing zeros.
+            _ if !word.contains(char::is_alphabetic) => Datum::Text(word.to_owned()),
             _ => Datum::Null,
         };
         return (datum, word.len().max(1));

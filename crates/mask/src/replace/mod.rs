@@ -18,6 +18,10 @@ pub fn replace(key: &Key, rules: &Rules, value: &str, kind: Kind) -> String {
         Kind::Address => Some(people::address(key, value)),
         Kind::Email => Some(people::email(key, rules, value)),
         Kind::Postcode => after(value, value.len().div_ceil(2), |rest| scramble(key, rest)),
+        // Two decimals of a degree are about a kilometre.
+        Kind::Coordinate => {
+            value.find('.').and_then(|point| after(value, point + 3, |rest| scramble(key, rest)))
+        }
         Kind::BirthDate => numbers::birth_date(key, value),
         Kind::Ip => numbers::ip(key, value),
         Kind::Token | Kind::Password => after(value, lead_of_secret(value, kind), |rest| scramble(key, rest)),

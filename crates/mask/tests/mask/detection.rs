@@ -59,12 +59,12 @@ fn score(set: &str) -> Score {
 
 #[test]
 fn the_development_set() {
-    let expected = Score { marked: 100, missed: 3, lines: 121, false_alarms: 0 };
+    let expected = Score { marked: 208, missed: 16, lines: 236, false_alarms: 2 };
     assert_eq!(score(include_str!("labelled/development.txt")), expected);
 }
 
 #[test]
 fn the_held_out_set() {
-    let expected = Score { marked: 0, missed: 0, lines: 0, false_alarms: 0 };
+    let expected = Score { marked: 84, missed: 19, lines: 102, false_alarms: 9 };
     assert_eq!(score(include_str!("labelled/held_out.txt")), expected);
 }

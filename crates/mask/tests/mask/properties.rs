@@ -15,7 +15,7 @@ const FIELDS: [&str; 16] = [
     "fullName",
     "username",
     "street",
-    "zipCode",
+    "lat",
     "dob",
     "email",
     "phone",
@@ -108,7 +108,7 @@ fn text() -> impl Strategy<Value = String> {
 
 fn document() -> impl Strategy<Value = Json> {
     let key = || prop_oneof![proptest::sample::select(FIELDS.to_vec()).prop_map(str::to_owned), text()];
-    let leaf = prop_oneof![4 => text().prop_map(Json::from), 1 => any::<i64>().prop_map(|it| json!(it >> (it & 63)))];
+    let leaf = prop_oneof![4 => text().prop_map(Json::from), 1 => (-180.0..180.0).prop_map(|it: f64| json!(it)), 1 => any::<i64>().prop_map(|it| json!(it >> (it & 63)))];
     leaf.prop_recursive(3, 12, 4, move |inner| {
         prop_oneof![
             proptest::collection::vec(inner.clone(), 0..4).prop_map(Json::from),
@@ -132,7 +132,7 @@ proptest! {
 
     #[test]
     fn what_a_rule_names_never_stays(text in text(), kind in proptest::sample::select(vec![
-        "name", "username", "address", "postcode", "birth_date", "email", "phone", "national_id", "card", "iban", "account",
+        "name", "username", "address", "postcode", "coordinate", "birth_date", "email", "phone", "national_id", "card", "iban", "account",
         "ip", "token", "password", "other",
     ])) {
         prop_assume!(text.contains(|letter: char| letter.is_ascii_alphanumeric()) && !text.trim_start().starts_with(['{', '[']));

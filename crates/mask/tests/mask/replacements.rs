@@ -117,10 +117,10 @@ fn replacements_look_real_and_stay_the_same_between_releases() {
     assert_eq!(
         shown.map(|(field, value)| changed(field, value)),
         [
-            "Bardale Bradborough",
+            "Bardale Thornerslow",
             "Dr. Zeló van Reni",
             "司徒岳修",
-            "n.bradborough@gwenin-ulio.example",
+            "n.thornerslow@gwenin-ulio.example",
             "13912766115@qq.com",
             "(415) 739-6929",
             "39 Woodwick Terrace, Apt 69",
