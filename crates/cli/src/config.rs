@@ -58,8 +58,7 @@ fn parse(name: &str, text: &str) -> Result<Config> {
     let refuse = |error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
-        let advice = match text.lines().nth(line - 1).is_some_and(|it| it.contains('\\') && it.contains('"'))
-        {
+        let advice = match error.message().contains("escape") {
             true => r"Put a pattern in single quotes, where `\` stands for itself: pattern = 'EMP-\d{6}'.",
             false => "Correct that line; docs/configuration.md lists the settings.",
         };

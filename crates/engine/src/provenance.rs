@@ -92,7 +92,9 @@ fn step(scope: Scope, case: &Case, outer: &Place, part: &Part, slot: &Slot) -> (
             (format!(".{}({})", scope.catalog[calls[*call].callable].name, slot.name), false)
         }
         (Part::Answer { method, occurrence, result }, _) => {
-            let method = if method.is_empty() { String::new() } else { format!(".{}", slot.name) };
+            // An overloaded method's name lists its parameters.
+            let name = method.split('(').next().unwrap_or_default();
+            let method = if name.is_empty() { String::new() } else { format!(".{name}") };
             let result = if *result == 0 { String::new() } else { format!(".{result}") };
             (format!("{method}(){result}[{occurrence}]"), true)
         }

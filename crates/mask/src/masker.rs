@@ -55,12 +55,6 @@ impl Masker {
         }
     }
 
-    pub fn mask_json(&self, json: &mut serde_json::Value) {
-        // In a list, so that a lone text or number is a document too.
-        let masked = serde_json::from_str(&self.mask_text(&format!("[{json}]")));
-        *json = masked.map(|[inner]: [serde_json::Value; 1]| inner).unwrap_or_default();
-    }
-
     /// The value of a header, or of anything else that has a name.
     pub fn mask_field(&self, name: &str, value: &str) -> String {
         let place = Place::ROOT.field(name, Siblings::default, &self.rules);

@@ -69,10 +69,13 @@ impl TryFrom<String> for FieldPattern {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let is_allowed = |letter: char| letter.is_alphanumeric() || "*_-$@ ".contains(letter);
+        // Full-width letters, which a Chinese keyboard may type, would silently match nothing.
+        let is_allowed = |letter: char| {
+            letter.is_alphanumeric() && !('０'..='ｚ').contains(&letter) || "*_-$@ ".contains(letter)
+        };
         let name = |name: &str| {
             if name.trim().is_empty() || !name.chars().all(is_allowed) {
-                return Err("a field is names joined by dots, such as `Customer.Nick` or `*Ref`".to_owned());
+                return Err("a field is names joined by dots, such as `Customer.Nick` or `*Ref`, with no full-width letters".to_owned());
             }
             let letters = name.chars().filter(|letter| !"_- ".contains(*letter)).map(|letter| match letter {
                 '*' => ".*".to_owned(),

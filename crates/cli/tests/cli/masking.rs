@@ -109,6 +109,7 @@ fn settings_that_cannot_be_used_stop_the_run() {
         ("version = 1\n[[masking.rules]]\npattern = '('", "unclosed group"),
         ("version = 1\n[[masking.rules]]\npattern = \"\\d\"", "single quotes"),
         ("version = 1\n[masking]\nkeep_fields = ['a[0]']", "names joined by dots"),
+        ("version = 1\n[[masking.rules]]\nfield = 'ｎｉｃｋ'", "no full-width letters"),
     ] {
         project.write("pathsmith.toml", settings);
         generate(&project, "", &[]).refuses(cause);
