@@ -10,6 +10,8 @@ mod names;
 mod prune;
 mod restore;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 
@@ -101,6 +103,9 @@ impl<'a> Simplifier<'a> {
         };
         let wording = || tokens(site.describe(edge.taken())).filter(|token| token.kind != TokenKind::Comment);
         names.hide_tokens(wording(), |names, token| {
+            if !token.is_word() {
+                return false;
+            }
             let (near, far) = (verdicts(site.span, token.text), verdicts(function.span, token.text));
             let same: Vec<_> = wording().filter(|other| other.text == token.text).collect();
             if near.len() == same.len() {

@@ -16,6 +16,7 @@ mod refusals;
 mod sample;
 mod schema;
 mod services;
+mod simplify;
 mod support;
 mod targets;
 mod traffic;

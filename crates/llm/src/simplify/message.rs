@@ -34,7 +34,7 @@ impl Names {
         if word.is_empty() {
             return (1, true);
         }
-        let spellings = self.entries.iter().filter_map(|entry| str::from_utf8(&entry.spelling).ok());
+        let spellings = self.entries.iter().map(|entry| entry.spelling.as_str());
         let known = spellings.filter(|it| starts_with_words(text, it)).map(str::len).max().unwrap_or(0);
         let lexicon = &self.lexicon;
         if let Some(length) =

@@ -18,7 +18,7 @@ pub struct Names {
     pub(super) lexicon: Arc<Lexicon>,
     pub(super) entries: Vec<Entry>,
     /// By [`Entry::spelling`].
-    pub(super) numbers: FxHashMap<Vec<u8>, usize>,
+    pub(super) numbers: FxHashMap<String, usize>,
     /// How the model wrote each literal, comment and compound name of its source, by what that was restored to.
     pub(super) echoes: FxHashMap<String, String>,
     /// The qualifiers and words of the model's source that it spelled out.
@@ -30,7 +30,7 @@ pub struct Names {
 #[derive(Clone)]
 pub(super) struct Entry {
     /// As it stands in source.
-    pub spelling: Vec<u8>,
+    pub spelling: String,
     /// The same, with escapes decoded.
     pub value: Vec<u8>,
     hint: Hint,
@@ -60,7 +60,7 @@ impl Names {
     pub fn hide_member(&mut self, package: &str, name: &str) -> String {
         let (name, params) = name.split_at(name.find('(').unwrap_or(name.len()));
         let is_standard = self.lexicon.is_standard_package(package) && !package.is_empty();
-        self.hide_tokens(tokens(name), |_, _| is_standard) + &self.hide_code(params)
+        self.hide_tokens(tokens(name), |_, token| is_standard && token.is_word()) + &self.hide_code(params)
     }
 
     /// A type's name with its arguments, or else its structure. Only a standard type keeps its package.
@@ -98,16 +98,23 @@ impl Names {
     /// Hides the words of a text value, and keeps its separators. [`Self::restore_text`] undoes it.
     pub fn hide_text(&mut self, value: &[u8]) -> String {
         match str::from_utf8(value) {
+            Ok(text) if self.lexicon.is_standard_literal(text) => text.to_owned(),
             Ok(text) => self.hide_content(text, false),
-            Err(_) => self.text_placeholder(value, value.to_vec()),
+            Err(_) => {
+                let escaped: String = value.iter().map(|byte| format!("\\x{byte:02x}")).collect();
+                self.text_placeholder(&escaped, value.to_vec(), true)
+            }
         }
     }
 
     /// Hides source that no compiler has resolved, such as a test. A name stays only if it is known to be the
     /// language's or a test library's, or if the model itself wrote it. [`Self::restore_code`] undoes it.
     pub fn hide_code(&mut self, code: &str) -> String {
-        let mut standard_until = 0;
+        let (mut standard_until, imports_end) = (0, code.find('{').unwrap_or(0));
         self.hide_tokens(tokens(code), |names, token| {
+            if !token.is_word() {
+                return token.start < imports_end && names.lexicon.is_standard_package(token.unquote().1);
+            }
             if token.qualifier.is_empty() && names.lexicon.starts_with_standard_root(&code[token.start..]) {
                 standard_until = token.start + dotted_length(&code[token.start..]);
             }
@@ -131,13 +138,11 @@ impl Names {
 
     /// Each placeholder with what it stands for. This is for the user, and never for a prompt.
     pub fn table(&self) -> Vec<(String, String)> {
-        let row = |(number, entry): (usize, &Entry)| {
-            (format!("Y{number}"), String::from_utf8_lossy(&entry.spelling).into_owned())
-        };
+        let row = |(number, entry): (usize, &Entry)| (format!("Y{number}"), entry.spelling.clone());
         self.entries.iter().enumerate().map(row).collect()
     }
 
-    /// Keywords stay, and so do the words that `is_shown` vouches for.
+    /// Keywords stay, and so do the words and literals that `is_shown` vouches for.
     pub(super) fn hide_tokens<'a>(
         &mut self,
         tokens: impl Iterator<Item = Token<'a>>,
@@ -145,20 +150,23 @@ impl Names {
     ) -> String {
         let mut hidden = String::new();
         for token in tokens {
-            let is_word = token.kind == TokenKind::Word;
-            let stays = is_word && (self.lexicon.is_keyword(token.text) || is_shown(self, &token));
+            let stays = match token.kind {
+                TokenKind::Word => self.lexicon.is_keyword(token.text) || is_shown(self, &token),
+                TokenKind::Literal { .. } => {
+                    self.lexicon.is_standard_literal(token.unquote().1) || is_shown(self, &token)
+                }
+                TokenKind::Comment => false,
+                _ => true,
+            };
             match token.kind {
                 _ if stays && !restore::holds_placeholder(token.text) => hidden += token.text,
                 _ if self.echoes.contains_key(token.text) => hidden += &self.echoes[token.text],
                 TokenKind::Word => hidden += &self.placeholder(token.text),
-                TokenKind::Comment => hidden += &self.hide_content(token.text, false),
-                TokenKind::Literal { escapes, .. }
-                    if !self.lexicon.is_standard_literal(token.unquote().1) =>
-                {
+                kind => {
                     let (open, content, close) = token.unquote();
+                    let escapes = matches!(kind, TokenKind::Literal { escapes: true, .. });
                     hidden.extend([open, &self.hide_content(content, escapes), close]);
                 }
-                _ => hidden += token.text,
             }
         }
         hidden
@@ -171,7 +179,7 @@ impl Names {
         if self.stood_in_for.contains(&key) {
             return false;
         }
-        let is_own = lexicon.is_own_name(word) || self.numbers.contains_key(word.as_bytes());
+        let is_own = lexicon.is_own_name(word) || self.numbers.contains_key(word);
         if self.spelled_out.contains(&key) {
             return !is_own || word.len() == 1 || lexicon.is_standard_word(word);
         }
@@ -179,7 +187,7 @@ impl Names {
     }
 
     pub(super) fn placeholder(&mut self, name: &str) -> String {
-        format!("Y{}", self.number(name.as_bytes(), || name.into()))
+        format!("Y{}", self.number(name, || name.into()))
     }
 
     fn hide_content(&mut self, content: &str, escapes: bool) -> String {
@@ -189,10 +197,10 @@ impl Names {
             done = part.end;
             let spelling = &content[part];
             let value = if escapes { text::unescape(spelling) } else { spelling.into() };
-            if hidden.ends_with(|c: char| c.is_ascii_uppercase()) {
+            if hidden.ends_with(|c: char| c.is_ascii_uppercase() || c == JOINER) {
                 hidden.push(JOINER);
             }
-            hidden += &self.text_placeholder(spelling.as_bytes(), value);
+            hidden += &self.text_placeholder(spelling, value, !content.contains(' ') || spelling == content);
             if content[done..].starts_with(|c: char| c.is_ascii_digit() || c == JOINER) {
                 hidden.push(JOINER);
             }
@@ -200,18 +208,18 @@ impl Names {
         hidden + &content[done..]
     }
 
-    fn text_placeholder(&mut self, spelling: &[u8], value: Vec<u8>) -> String {
+    fn text_placeholder(&mut self, spelling: &str, value: Vec<u8>, needs_hint: bool) -> String {
         let number = self.number(spelling, || value);
         let hint = &mut self.entries[number].hint;
-        if *hint == Hint::Needless {
+        if needs_hint && *hint == Hint::Needless {
             *hint = Hint::Due;
         }
         format!("Y{number}")
     }
 
-    fn number(&mut self, spelling: &[u8], value: impl FnOnce() -> Vec<u8>) -> usize {
-        *self.numbers.entry(spelling.to_vec()).or_insert_with(|| {
-            self.entries.push(Entry { spelling: spelling.to_vec(), value: value(), hint: Hint::Needless });
+    fn number(&mut self, spelling: &str, value: impl FnOnce() -> Vec<u8>) -> usize {
+        *self.numbers.entry(spelling.to_owned()).or_insert_with(|| {
+            self.entries.push(Entry { spelling: spelling.to_owned(), value: value(), hint: Hint::Needless });
             self.entries.len() - 1
         })
     }

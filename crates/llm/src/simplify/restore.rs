@@ -24,10 +24,10 @@ impl Names {
         for token in tokens(code) {
             let original = match token.kind {
                 TokenKind::Word => self.restore_word(token.text),
-                TokenKind::Literal { .. } | TokenKind::Comment => {
-                    String::from_utf8_lossy(&self.replace(token.text, |entry| Some(&entry.spelling)))
-                        .into_owned()
-                }
+                TokenKind::Literal { .. } | TokenKind::Comment => String::from_utf8_lossy(
+                    &self.replace(token.text, |entry| Some(entry.spelling.as_bytes())),
+                )
+                .into_owned(),
                 _ => {
                     restored += token.text;
                     continue;
@@ -39,7 +39,7 @@ impl Names {
                 self.spelled_out.insert(key);
             } else if is_placeholder(token.text) {
                 self.stood_in_for.insert(key);
-            } else if !self.is_guess(token.text) && !self.numbers.contains_key(original.as_bytes()) {
+            } else if !self.is_guess(token.text) && !self.numbers.contains_key(&original) {
                 self.echoes.insert(original, token.text.to_owned());
             }
         }
@@ -55,18 +55,19 @@ impl Names {
     /// Whether the model has spelled out something that is hidden. An echo would tell it that it was right.
     fn is_guess(&self, written: &str) -> bool {
         let parts = super::text::private_parts(written, true).into_iter().map(|part| &written[part]);
-        parts.filter(|part| !is_placeholder(part)).any(|part| self.numbers.contains_key(part.as_bytes()))
+        parts.filter(|part| !is_placeholder(part)).any(|part| self.numbers.contains_key(part))
     }
 
     /// Inside a longer name, such as `TestY3`, only an original that can be part of a name is put back.
     fn restore_word(&self, word: &str) -> String {
-        let fits = |entry: &Entry| String::from_utf8_lossy(&entry.spelling).chars().all(is_letter);
-        let restored =
-            self.replace(word, |entry| (is_placeholder(word) || fits(entry)).then_some(&entry.spelling));
+        let fits = |entry: &Entry| entry.spelling.chars().all(is_letter);
+        let restored = self.replace(word, |entry| {
+            (is_placeholder(word) || fits(entry)).then_some(entry.spelling.as_bytes())
+        });
         String::from_utf8_lossy(&restored).into_owned()
     }
 
-    fn replace<'a>(&'a self, text: &str, original: impl Fn(&'a Entry) -> Option<&'a Vec<u8>>) -> Vec<u8> {
+    fn replace<'a>(&'a self, text: &str, original: impl Fn(&'a Entry) -> Option<&'a [u8]>) -> Vec<u8> {
         let (mut restored, mut done) = (Vec::new(), 0);
         for range in placeholders(text) {
             let Some(original) = self.entry(&text[range.clone()]).and_then(&original) else { continue };

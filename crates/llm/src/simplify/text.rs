@@ -55,10 +55,9 @@ fn pieces(text: &str, escapes: bool) -> Vec<(Piece, Range<usize>)> {
             (None, 0) => (Piece::Structure, 1),
             (None, length) => (classify(&rest[..length]), length),
         };
-        // What is shown must not read as a placeholder, or as a joiner beside one.
+        // What is shown must not read as a placeholder.
         let is_before_digit = rest[length..].starts_with(|c: char| c.is_ascii_digit());
-        if rest[..length].ends_with('Y') && is_before_digit || length > 1 && rest[..length].ends_with(JOINER)
-        {
+        if rest[..length].ends_with('Y') && is_before_digit {
             piece = Piece::Private;
         }
         in_class = rest.starts_with('[') || in_class && !rest.starts_with(']');
@@ -214,5 +213,6 @@ pub fn hint(value: &[u8]) -> Option<String> {
     } else {
         "characters"
     };
-    Some(format!("{} {noun}", text.chars().count()))
+    let count = text.chars().count();
+    Some(format!("{count} {}", if count == 1 { noun.trim_end_matches('s') } else { noun }))
 }

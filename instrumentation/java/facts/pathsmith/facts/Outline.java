@@ -25,6 +25,7 @@ import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.Name;
 import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.ArrayType;
 
 /**
  * Writes what the simplifier knows of a file, as JSON. Positions count UTF-16 units. The reader is api's outline.rs.
@@ -147,7 +148,7 @@ final class Outline extends TreeScanner<Void, Void> {
         if (element == null && tree instanceof MemberSelectTree staticImport) {
             element = element(staticImport.getExpression());
         }
-        if (element == null || !symbols.isStandard(element)) {
+        if ((element == null || !symbols.isStandard(element)) && !isArrayMember(tree)) {
             ownNames.add(word);
             if (isWordAt(at, word)) {
                 use(at, element);
@@ -155,6 +156,11 @@ final class Outline extends TreeScanner<Void, Void> {
         } else if (isWordAt(at, word)) {
             standard.add(at);
         }
+    }
+
+    private boolean isArrayMember(Tree tree) {
+        return tree instanceof MemberSelectTree it
+                && trees.getTypeMirror(new TreePath(root, it.getExpression())) instanceof ArrayType;
     }
 
     private void use(int at, Element element) {
@@ -167,6 +173,10 @@ final class Outline extends TreeScanner<Void, Void> {
     private void declareClass(ClassTree tree, Integer parent) {
         if (!(element(tree) instanceof TypeElement type) || !endsWith(tree, "}")) {
             return;
+        }
+        int keyword = text.indexOf("record " + type.getSimpleName(), Math.max(start(tree), end(tree.getModifiers())));
+        if (type.getKind() == ElementKind.RECORD && keyword >= 0 && keyword < end(tree)) {
+            standard.add(keyword);
         }
         int index = declarations.size();
         declarations.add(null);

@@ -35,16 +35,11 @@ final class OutlineSymbols {
             return packages.contains(it.getQualifiedName().toString());
         }
         TypeElement outermost = null;
-        Element at = element;
-        for (; at != null && !(at instanceof PackageElement); at = at.getEnclosingElement()) {
+        for (Element at = element; at != null; at = at.getEnclosingElement()) {
             outermost = at instanceof TypeElement type ? type : outermost;
         }
-        if (outermost == null) {
-            return false;
-        }
-        String name = outermost.getQualifiedName().toString();
-        // The compiler keeps `length` and `clone` in a class of its own, which is in no package.
-        return at == null ? name.equals("Array") : classes.computeIfAbsent(name, OutlineSymbols::isInJdk);
+        return outermost != null
+                && classes.computeIfAbsent(outermost.getQualifiedName().toString(), OutlineSymbols::isInJdk);
     }
 
     private static boolean isInJdk(String name) {
