@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::{BlockId, FunctionId, Op, Operand, Program, SiteId, Terminator};
+use crate::{BlockId, FunctionId, Op, Operand, Program, SiteId, Span, Terminator};
 use definitions::{Definitions, Point};
 pub use graph::{FlowGraph, FlowNode};
 use trace::Tracer;
@@ -71,6 +71,25 @@ impl<'a> Flow<'a> {
             Some(Op::Check(condition, _)) => self.origins_at(block, instruction, condition),
             _ => Vec::new(),
         }
+    }
+
+    /// The assignments from which [`Flow::graph`] leads to these sites, or to these blocks' results, found in one
+    /// pass. `None` if that takes too long.
+    pub fn assignments_behind(&self, sites: &[SiteId], ends: &[BlockId]) -> Option<Vec<Span>> {
+        let function = &self.program[self.function];
+        let mut tracer = Tracer::new(self, self.function);
+        for (point, condition) in sites.iter().flat_map(|site| self.deciders(*site)) {
+            tracer.ask(point, condition);
+        }
+        for block in ends {
+            let values = match &function[*block].terminator {
+                Terminator::Return(values) => &values[..],
+                Terminator::Panic(value) => std::slice::from_ref(value),
+                _ => continue,
+            };
+            values.iter().for_each(|value| tracer.ask(Point::end_of(function, *block), value));
+        }
+        tracer.assignments()
     }
 
     /// The conditions of the branches that choose among a site's outcomes.

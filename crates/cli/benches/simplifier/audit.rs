@@ -173,6 +173,8 @@ impl<'a> Audit<'a> {
                 let words = WORD.find_iter(&text).map(|word| word.as_str());
                 let private = words.filter(|word| !TECHNICAL.split(' ').any(|it| it == *word));
                 leaks.extend(private.map(|word| format!("{word:?} is shown in {token}")));
+            } else if matches!(plain[at..], ["record", name, "(" | "<", ..] if self.declared.contains(name)) {
+                // Here it is a keyword.
             } else if self.declared.contains(token) && !is_foreign(&plain, at) {
                 // A project's own `Y0` may get that very placeholder, and restoring shows whether it has one.
                 leaks.extend(

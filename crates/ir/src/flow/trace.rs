@@ -82,9 +82,19 @@ impl<'f, 'a> Tracer<'f, 'a> {
         self.run(|_| false).0
     }
 
+    /// Where the first function assigns what the answers rest on; `None` if the fuel runs out first.
+    pub fn assignments(mut self) -> Option<Vec<Span>> {
+        let mut spans = Vec::new();
+        self.run(|span| {
+            spans.push(span);
+            false
+        });
+        (self.fuel > 0).then_some(spans)
+    }
+
     /// Answers what was asked, but hands back each question about an assignment, in the first function, at
     /// whose span `stops` holds.
-    pub fn run(&mut self, stops: impl Fn(Span) -> bool) -> (Vec<Origin>, Vec<(Span, Question<'a>)>) {
+    pub fn run(&mut self, mut stops: impl FnMut(Span) -> bool) -> (Vec<Origin>, Vec<(Span, Question<'a>)>) {
         let mut stopped = Vec::new();
         while self.fuel > 0
             && let Some(question) = self.pending.pop_front()

@@ -6,10 +6,9 @@ use std::collections::BTreeSet;
 
 use api::{Extent, Outline, Statement, StatementKind};
 use ir::{
-    BlockId, Callee, Cfg, Fault, Flow, FlowNode, Function, FunctionId, Instruction, LocalId, Op, Operand,
+    BlockId, Callee, Cfg, Fault, Flow, Function, FunctionId, Instruction, LocalId, Op, Operand,
     Program, SiteId, Terminator,
 };
-use petgraph::visit::{Dfs, Reversed};
 
 use super::excerpt::{Cut, holds};
 use super::tokens::tokens_in;
@@ -83,10 +82,7 @@ impl<'a> Pruner<'a> {
                 && !steps.iter().any(|step| acts(step))
                 && !decides(function, statement.extent)
         };
-        let candidates: Vec<_> = self.statements().filter(is_candidate).collect();
-        if candidates.is_empty() {
-            return;
-        }
+        let mut candidates: Vec<_> = self.statements().filter(is_candidate).collect();
         let leading = leading_blocks(function, target);
         let is_cut = |step: &Instruction| {
             cuts.iter().any(|(cut, with)| with.is_empty() && holds(*cut, step.span.start))
@@ -98,35 +94,25 @@ impl<'a> Pruner<'a> {
             .collect();
         let memory_matters = target.is_none() || on_the_way.iter().any(|step| acts(step));
         let handed_on = handed_on(&on_the_way, memory_matters);
-        let deciding = self.deciding_assignments(id, &leading, target.is_none());
-        let matters = |statement: &Statement| {
+        candidates.retain(|statement| {
             let steps: Vec<_> =
                 on_the_way.iter().copied().filter(|it| holds(statement.extent, it.span.start)).collect();
-            deciding.iter().any(|start| holds(statement.extent, *start))
-                || steps.iter().flat_map(|step| &step.targets).any(|local| handed_on.contains(local))
-                || memory_matters && steps.iter().any(|step| writes(step, &steps))
-        };
+            let is_handed_on = steps.iter().flat_map(|step| &step.targets).any(|it| handed_on.contains(it));
+            !(is_handed_on || memory_matters && steps.iter().any(|step| writes(step, &steps)))
+        });
+        if candidates.is_empty() {
+            return;
+        }
+        let sites: Vec<_> = leading.iter().flat_map(|block| sites_of(function, *block)).collect();
+        let ends = if target.is_none() { &leading[..] } else { &[] };
+        let Some(deciding) = Flow::new(self.program, id).assignments_behind(&sites, ends) else { return };
+        candidates.retain(|statement| !deciding.iter().any(|span| holds(statement.extent, span.start)));
         // Backwards, so that a variable goes when its last reader has gone.
-        for statement in candidates.into_iter().rev().filter(|statement| !matters(statement)) {
+        for statement in candidates.into_iter().rev() {
             if statement.kind == StatementKind::Assign || !self.is_mentioned(function, statement, cuts) {
                 cuts.push((statement.extent, ""));
             }
         }
-    }
-
-    /// The starts of the statements that the data flow leads from to a site in `blocks`, or to a result.
-    fn deciding_assignments(&self, id: FunctionId, blocks: &[BlockId], with_results: bool) -> Vec<u32> {
-        let function = &self.program[id];
-        let sites: BTreeSet<_> = blocks.iter().flat_map(|block| sites_of(function, *block)).collect();
-        let graph = Flow::new(self.program, id).graph();
-        let mut walk = Dfs::empty(&graph);
-        walk.stack.extend(graph.node_indices().filter(|node| match &graph[*node] {
-            FlowNode::Site(site) => sites.contains(site),
-            FlowNode::Result(_) => with_results,
-            _ => false,
-        }));
-        let start = |node| if let FlowNode::Assignment(span) = graph[node] { Some(span.start) } else { None };
-        std::iter::from_fn(|| walk.next(Reversed(&graph))).filter_map(start).collect()
     }
 
     /// Whether later text that is still shown names a variable that the statement declares.
