@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use api::{Extent, Outline, Statement, StatementKind};
 use ir::{
-    BlockId, Callee, Cfg, Fault, Flow, Function, FunctionId, Instruction, LocalId, Op, Operand,
-    Program, SiteId, Terminator,
+    BlockId, Callee, Cfg, Fault, Flow, Function, FunctionId, Instruction, LocalId, Op, Operand, Program,
+    SiteId, Terminator,
 };
 
 use super::excerpt::{Cut, holds};
