@@ -6,8 +6,8 @@ use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use ir::{FunctionId, FunctionKind, Program, SiteId};
-use llm::{Simplifier, TARGET_MARK};
+use ir::{Const, FunctionId, FunctionKind, Operand, Program, SiteId};
+use llm::{Names, Simplifier, TARGET_MARK};
 use regex::Regex;
 
 /// A comment, a literal, a word or a mark.
@@ -40,6 +40,12 @@ fn tokens(text: &str) -> Vec<&str> {
     TOKEN.find_iter(text).map(|token| token.as_str()).collect()
 }
 
+fn private_words(text: &str) -> Vec<String> {
+    let text = STRUCTURE.replace_all(text, " ");
+    let words = WORD.find_iter(&text).map(|word| word.as_str().to_owned());
+    words.filter(|word| !TECHNICAL.split(' ').any(|it| it == word)).collect()
+}
+
 pub struct Audit<'a> {
     program: &'a Program,
     declared: BTreeSet<String>,
@@ -47,6 +53,7 @@ pub struct Audit<'a> {
     foreign: BTreeSet<(usize, usize)>,
     /// Each such name, after the two tokens that lead up to it.
     foreign_uses: BTreeSet<[&'a str; 3]>,
+    foreign_words: BTreeSet<&'a str>,
     pub faults: Vec<String>,
 }
 
@@ -88,8 +95,8 @@ impl<'a> Audit<'a> {
         if !output.status.success() {
             return Err(String::from_utf8_lossy(&output.stderr).into());
         }
-        let (declared, foreign, foreign_uses, faults) = Default::default();
-        let mut audit = Self { program, declared, foreign, foreign_uses, faults };
+        let (declared, foreign, foreign_uses, foreign_words, faults) = Default::default();
+        let mut audit = Self { program, declared, foreign, foreign_uses, foreign_words, faults };
         for line in String::from_utf8(output.stdout)?.lines() {
             match line.split(' ').collect::<Vec<_>>()[..] {
                 ["declared", name] => _ = audit.declared.insert(name.to_owned()),
@@ -104,6 +111,7 @@ impl<'a> Audit<'a> {
             let foreign = (0..texts.len()).filter(|at| audit.foreign.contains(&(number, starts[*at])));
             audit.foreign_uses.extend(foreign.map(|at| usage(&texts, at)));
         }
+        audit.foreign_words = audit.foreign_uses.iter().map(|[.., word]| *word).collect();
         Ok(audit)
     }
 
@@ -146,7 +154,35 @@ impl<'a> Audit<'a> {
                 faults.push(format!("this is not restored: {shown}"));
             }
         }
+        faults.extend(self.leaks_beside_the_code(id, &mut names));
         self.faults.extend(faults.into_iter().map(|fault| format!("{}: {fault}", function.key)));
+    }
+
+    /// Checks the types of the function's variables, and each of its strings as a value and as a message.
+    fn leaks_beside_the_code(&self, id: FunctionId, names: &mut Names) -> Vec<String> {
+        let (function, mut leaks) = (&self.program[id], Vec::new());
+        for variable in function.locals.iter().filter(|local| local.name.is_some()) {
+            let shown = names.hide_type(&self.program.types, variable.ty);
+            let is_own = |word: &&str| self.declared.contains(*word) && !self.foreign_words.contains(word);
+            leaks.extend(
+                tokens(&shown).into_iter().filter(is_own).map(|word| format!("{word} is in {shown}")),
+            );
+        }
+        for operand in function.instructions().flat_map(|step| step.op.operands()) {
+            let Operand::Const(Const::Text(text), _) = operand else { continue };
+            let value = names.hide_text(text);
+            if names.restore_text(&value) != *text {
+                leaks.push(format!("the value {value:?} is not restored"));
+            }
+            leaks.extend(
+                private_words(&value).iter().map(|word| format!("{word:?} is in the value {value:?}")),
+            );
+            let message = names.hide_message(&String::from_utf8_lossy(text));
+            if message.as_bytes() == text && private_words(&message).len() > 1 {
+                leaks.push(format!("the message {message:?} is shown"));
+            }
+        }
+        leaks
     }
 
     /// A prompt's text has lost its places, so a name passes if a use of the same form is not the project's.
@@ -169,10 +205,7 @@ impl<'a> Audit<'a> {
         let mut leaks = Vec::new();
         for (at, token) in shown.into_iter().enumerate() {
             if token.starts_with(['"', '\'', '`']) || is_comment(token) {
-                let text = STRUCTURE.replace_all(token, " ");
-                let words = WORD.find_iter(&text).map(|word| word.as_str());
-                let private = words.filter(|word| !TECHNICAL.split(' ').any(|it| it == *word));
-                leaks.extend(private.map(|word| format!("{word:?} is shown in {token}")));
+                leaks.extend(private_words(token).iter().map(|word| format!("{word:?} is shown in {token}")));
             } else if matches!(plain[at..], ["record", name, "(" | "<", ..] if self.declared.contains(name)) {
                 // Here it is a keyword.
             } else if self.declared.contains(token) && !is_foreign(&plain, at) {

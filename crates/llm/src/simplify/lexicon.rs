@@ -34,6 +34,8 @@ impl Lexicon {
             packages: vocabulary.packages,
             ..Self::default()
         };
+        // A project that is itself one of the test libraries keeps its names.
+        lexicon.packages.retain(|root| !program.packages.iter().any(|own| covers(root, &own.path)));
         lexicon.phrases.sort_by_key(|phrase| std::cmp::Reverse(phrase.len()));
         for word in vocabulary.words.split_whitespace() {
             lexicon.standard.extend(word.split('.').chain([word]).map(str::to_owned));
@@ -99,11 +101,7 @@ impl Lexicon {
     }
 
     pub fn is_standard_package(&self, path: &str) -> bool {
-        let covers = |package: &String| match package.strip_suffix('.') {
-            Some(root) => path == root || path.starts_with(package),
-            None => path == package,
-        };
-        path.is_empty() || self.packages.iter().any(covers)
+        path.is_empty() || self.packages.iter().any(|package| covers(package, path))
     }
 
     /// Whether the text starts with a name that is qualified by a standard package in full.
@@ -120,6 +118,11 @@ impl Lexicon {
     pub fn phrase_length(&self, text: &str) -> Option<usize> {
         self.phrases.iter().find(|phrase| starts_with_words(text, phrase)).map(|phrase| phrase.len())
     }
+}
+
+/// See [`Vocabulary::packages`].
+fn covers(package: &str, path: &str) -> bool {
+    package.strip_suffix('.').map_or(path == package, |root| path == root || path.starts_with(package))
 }
 
 pub fn is_standard(outline: &Outline, token: &Token) -> bool {
