@@ -23,6 +23,7 @@ static STRUCTURE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern("^Y[0-9]+$"));
+static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+(\.\w+)?"));
 static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-zA-Z]{2,}|[^\x00-\x7f]+|[0-9]{5,}"));
 /// The words of charsets, algorithms, dates' layouts and the languages' own constants.
 const TECHNICAL: &str = "true false nil null NaN Inf Infinity UTF utf US ASCII ISO BE LE MD SHA UTC GMT \
@@ -54,6 +55,8 @@ pub struct Audit<'a> {
     /// Each such name, after the two tokens that lead up to it.
     foreign_uses: BTreeSet<[&'a str; 3]>,
     foreign_words: BTreeSet<&'a str>,
+    /// Such as `reflect.Type`, which a variable may have though no source names it.
+    library_types: BTreeSet<String>,
     pub faults: Vec<String>,
 }
 
@@ -96,7 +99,12 @@ impl<'a> Audit<'a> {
             return Err(String::from_utf8_lossy(&output.stderr).into());
         }
         let (declared, foreign, foreign_uses, foreign_words, faults) = Default::default();
-        let mut audit = Self { program, declared, foreign, foreign_uses, foreign_words, faults };
+        let library_types = (program.types.iter().filter_map(|(_, ty)| ty.name.as_ref()))
+            .filter(|name| program.packages.iter().all(|own| own.path != name.package))
+            .map(|name| format!("{}.{}", name.package.rsplit('/').next().unwrap_or_default(), name.name))
+            .collect();
+        let mut audit =
+            Self { program, declared, foreign, foreign_uses, foreign_words, library_types, faults };
         for line in String::from_utf8(output.stdout)?.lines() {
             match line.split(' ').collect::<Vec<_>>()[..] {
                 ["declared", name] => _ = audit.declared.insert(name.to_owned()),
@@ -164,9 +172,12 @@ impl<'a> Audit<'a> {
         for variable in function.locals.iter().filter(|local| local.name.is_some()) {
             let shown = names.hide_type(&self.program.types, variable.ty);
             let is_own = |word: &&str| self.declared.contains(*word) && !self.foreign_words.contains(word);
-            leaks.extend(
-                tokens(&shown).into_iter().filter(is_own).map(|word| format!("{word} is in {shown}")),
-            );
+            let words = QUALIFIED
+                .find_iter(&shown)
+                .map(|it| it.as_str())
+                .filter(|it| !self.library_types.contains(*it));
+            let own = words.flat_map(|name| name.split('.')).filter(is_own);
+            leaks.extend(own.map(|word| format!("{word} is in {shown}")));
         }
         for operand in function.instructions().flat_map(|step| step.op.operands()) {
             let Operand::Const(Const::Text(text), _) = operand else { continue };
@@ -178,7 +189,11 @@ impl<'a> Audit<'a> {
                 private_words(&value).iter().map(|word| format!("{word:?} is in the value {value:?}")),
             );
             let message = names.hide_message(&String::from_utf8_lossy(text));
-            if message.as_bytes() == text && private_words(&message).len() > 1 {
+            // The JDK's own properties, such as `java.io.tmpdir`, read as names in its packages.
+            if message.as_bytes() == text
+                && private_words(&message).len() > 1
+                && !message.starts_with("java.")
+            {
                 leaks.push(format!("the message {message:?} is shown"));
             }
         }
