@@ -204,7 +204,8 @@ impl<'a> Audit<'a> {
     pub fn leaks_in_prompt(&self, plain: &str, shown: &str) -> Vec<String> {
         let (plain, shown) = (plain.replace(TARGET_MARK, ""), shown.replace(TARGET_MARK, ""));
         let mut leaks = self.leaks(&plain, &shown, |tokens, at| {
-            self.foreign_uses.contains(&usage(tokens, at)) || usage(tokens, at) == ["", "", "print"]
+            self.foreign_uses.contains(&usage(tokens, at))
+                || matches!(usage(tokens, at), [_, "" | ":", "print"])
         });
         leaks.extend(
             tokens(&shown).into_iter().filter(|it| is_comment(it)).map(|it| format!("{it} is shown")),
