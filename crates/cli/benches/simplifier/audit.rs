@@ -112,7 +112,10 @@ impl<'a> Audit<'a> {
                 _ => return Err(format!("the resolver printed {line:?}").into()),
             }
         }
-        audit.declared.retain(|name| !["this", "super", "class"].contains(&name.as_str()));
+        // A project's own `Y0` looks like a placeholder, and only restoring shows whether it got one.
+        audit.declared.retain(|name| {
+            !["this", "super", "class"].contains(&name.as_str()) && !PLACEHOLDER.is_match(name)
+        });
         for (number, file) in program.files.iter().enumerate() {
             let code = TOKEN.find_iter(&file.text).filter(|token| !is_comment(token.as_str()));
             let (starts, texts): (Vec<_>, Vec<_>) = code.map(|token| (token.start(), token.as_str())).unzip();
@@ -225,11 +228,7 @@ impl<'a> Audit<'a> {
             } else if matches!(plain[at..], ["record", name, "(" | "<", ..] if self.declared.contains(name)) {
                 // Here it is a keyword.
             } else if self.declared.contains(token) && !is_foreign(&plain, at) {
-                // A project's own `Y0` may get that very placeholder, and restoring shows whether it has one.
-                leaks.extend(
-                    (!PLACEHOLDER.is_match(token))
-                        .then(|| format!("{} is shown", usage(&plain, at).concat())),
-                );
+                leaks.push(format!("{} is shown", usage(&plain, at).concat()));
             }
         }
         leaks
