@@ -92,6 +92,10 @@ impl Recorder for Go {
 /// `arguments` are those of the go command, if that is known to be what runs.
 fn instrument(directory: &Path, arguments: &[OsString], scratch: &Path) -> Result<Instrumented> {
     let flags = Flags::new(directory, arguments)?;
+    if let Some(flag) = flags.conflict() {
+        let cause = format!("the go command cannot use -{flag} on a program with the recorder in it");
+        return Err(Error::input(cause, format!("record without -{flag}")));
+    }
     let (mut sources, facts) = load::check_with(directory, &LoadOptions::default(), &flags.for_loading())?;
     let import = format!("{}/{RUNTIME_DIRECTORY}", sources.module.path);
     let (texts, recording) = lower::lower_for_recording(&mut sources.program, &facts, &import);

@@ -200,6 +200,15 @@ fn filters_and_limits_choose_what_is_kept() {
 }
 
 #[test]
+fn tests_run_again_though_the_go_command_has_cached_their_result() {
+    let project = tour();
+    for runs in [1, 2] {
+        record(&project, "--include *.Audit --first 1 --rate 0 -- go test ./shop").exits(0);
+        assert_eq!(records(&project, "Desk.Audit").len(), runs);
+    }
+}
+
+#[test]
 fn mistakes_are_explained_and_cost_no_file() {
     let project = tour();
     project.write("notes.jsonl", "{\"mine\": true}\n");
@@ -207,6 +216,7 @@ fn mistakes_are_explained_and_cost_no_file() {
     project.run(&["record", "--out", "notes.jsonl", "--", "true"]).refuses("is not a capture");
     project.run(&["record", "--out", "no/such.jsonl", "--", "true"]).refuses("cannot write the capture");
     project.run(&["record", "--out", "calls.jsonl.gz", "--", "true"]).refuses("cannot be compressed");
+    record(&project, "-- go test -coverpkg=./... ./...").refuses("cannot use -coverpkg");
     record(&project, "--listen=go.mod").refuses("is not a collector's address file");
     record(&project, "-- no-such-program").refuses("cannot start no-such-program");
     project.run(&["instrument", "--out", "built", "--", "./shop"]).refuses("is a library");

@@ -7,9 +7,9 @@ use api::Result;
 
 use crate::toolchain::Toolchain;
 
-/// The flags of `go run` whose value may be the next argument.
+/// The flags of `go run`, and `-vet`, whose value may be the next argument.
 const WITH_VALUE: &str = "C asmflags buildmode compiler covermode coverpkg exec gccgoflags gcflags installsuffix \
-    ldflags mod modfile o overlay p pgo pkgdir tags toolexec";
+    ldflags mod modfile o overlay p pgo pkgdir tags toolexec vet";
 
 pub(super) struct Flags<'a> {
     goflags: String,
@@ -76,9 +76,15 @@ impl<'a> Flags<'a> {
         self.flags.iter().any(|flag| flag.name.starts_with("cover") && flag.value != "false")
     }
 
-    /// Vet is off because it cannot read a package that exists only in an overlay.
+    /// A flag that sends a tool to the recorder's files, which exist only in the overlay.
+    pub fn conflict(&self) -> Option<&str> {
+        let vet = self.last("vet").filter(|flag| flag.place.is_some() && flag.value != "off");
+        self.last("coverpkg").or(vet).map(|flag| flag.name.as_str())
+    }
+
+    /// A test whose result is cached would not run, and vet cannot read a package that exists only in an overlay.
     pub fn goflags_with(&self, overlay: &Path) -> String {
-        format!("{} {} -vet=off", self.goflags, quoted(&format!("-overlay={}", overlay.display())))
+        format!("-count=1 {} {} -vet=off", self.goflags, quoted(&format!("-overlay={}", overlay.display())))
     }
 
     pub fn arguments_with(&self, overlay: &Path) -> Vec<OsString> {
@@ -141,7 +147,7 @@ mod tests {
         assert_eq!(flags.arguments_with(Path::new("/o")), typed);
         assert_eq!(
             flags.goflags_with(Path::new("/t mp/o")),
-            "'-overlay=a b.json' -trimpath '-overlay=/t mp/o' -vet=off"
+            "-count=1 '-overlay=a b.json' -trimpath '-overlay=/t mp/o' -vet=off"
         );
     }
 }
