@@ -144,6 +144,11 @@ fn summarise(output: &Output, tally: Tally, arguments: &Record) {
         count(output.functions.len() as u64, "function"),
         arguments.out.display()
     ));
+    let sampled = output.functions.values().filter(|records| **records >= arguments.first.into()).count();
+    if sampled > 0 {
+        let (functions, first) = (count(sampled as u64, "function"), arguments.first);
+        note(&format!("{functions} reached --first {first}, after which calls are sampled"));
+    }
     let losses = [
         (
             tally.dropped,

@@ -41,7 +41,7 @@ pub struct Record {
     /// Record this many calls of each function before sampling it
     #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT.first)]
     #[arg(value_parser = value_parser!(u32).range(..=1_000_000_000))]
-    first: u32,
+    pub first: u32,
     /// After those, record about this many calls a second in each process
     #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT.rate)]
     #[arg(value_parser = value_parser!(u32).range(..=1_000_000))]

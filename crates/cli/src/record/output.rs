@@ -1,6 +1,6 @@
 //! The capture that is being written. It is only ever added to, a whole record at a time.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
@@ -20,7 +20,8 @@ pub struct Output {
     failure: Option<io::Error>,
     pub existed: bool,
     pub records: u64,
-    pub functions: BTreeSet<(String, String)>,
+    /// The number of records of each, by package and name.
+    pub functions: BTreeMap<(String, String), u64>,
     pub over_limit: u64,
 }
 
@@ -83,7 +84,7 @@ impl Output {
         self.file.write_all(&bytes).inspect_err(|_| drop(self.file.set_len(self.length)))?;
         self.length += bytes.len() as u64;
         self.records += 1;
-        self.functions.insert((record.package, record.function));
+        *self.functions.entry((record.package, record.function)).or_default() += 1;
         Ok(())
     }
 

@@ -180,8 +180,11 @@ fn a_deployed_program_outlives_collectors_that_stall_die_and_come_back() {
 #[test]
 fn filters_and_limits_choose_what_is_kept() {
     let project = tour();
-    record(&project, "--include */shop.Desk.* --exclude *.count --first 1 -- go run ./cmd/drive tour")
-        .exits(0);
+    let run = record(
+        &project,
+        "--include */shop.Desk.* --exclude *.count --first 1 --rate 0 -- go run ./cmd/drive tour",
+    );
+    assert!(run.exits(0).stderr.contains("2 functions reached --first 1"));
     let counts =
         ["Desk.Reserve", "Desk.Audit", "Desk.count", "Split"].map(|name| records(&project, name).len());
     assert_eq!(counts, [1, 1, 0, 0]);

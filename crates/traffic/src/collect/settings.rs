@@ -22,7 +22,7 @@ impl Settings {
     pub const DEFAULT: Self = Self {
         include: Vec::new(),
         exclude: Vec::new(),
-        first: 1000,
+        first: 250,
         rate: 50,
         depth: 12,
         elements: 100,
