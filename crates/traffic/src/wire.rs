@@ -25,22 +25,22 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub receiver: Option<Datum>,
     /// As they were at entry, in order. A variadic parameter's values are one list.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<Argument>,
     /// The globals that the call read, as they were at entry, by `package.Name`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "BTreeMap::is_empty")]
     pub globals: BTreeMap<String, Datum>,
     /// The calls that it made to dependencies, in order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<DependencyCall>,
     /// What it returned.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<Datum>,
     /// What it threw or panicked with instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thrown: Option<Datum>,
     /// The branches that it took, in order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Branch>,
     /// Present, even if empty, once Pathsmith has masked the record: for each kind of data, such as `email`,
     /// the fields in which it was replaced, such as `order.Customer.Email`.
@@ -51,7 +51,7 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Argument {
     /// The parameter's name. If the function has none of this name, the position decides.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "String::is_empty")]
     pub name: String,
     pub value: Datum,
 }
@@ -61,11 +61,11 @@ pub struct DependencyCall {
     /// The `id` of a `dependency` value in this record.
     pub dependency: String,
     /// Left out when the dependency is a function value.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "String::is_empty")]
     pub method: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<Datum>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<Datum>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thrown: Option<Datum>,
@@ -74,7 +74,7 @@ pub struct DependencyCall {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Branch {
     /// As `package.Name`; left out when it is the record's own function.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default, deserialize_with = "decode::or_empty", skip_serializing_if = "String::is_empty")]
     pub function: String,
     /// Which of that function's branch points it is, counted from 0.
     #[serde(deserialize_with = "decode::whole")]

@@ -49,7 +49,8 @@ fn files_read_the_same_however_they_were_saved() {
     let clean = format!("{GOOD}\n{GOOD}\n");
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(unit).collect();
     let indented = serde_json::to_string_pretty(&GOOD.parse::<serde_json::Value>().unwrap()).unwrap();
-    let variants: [Vec<u8>; 15] = [
+    let variants: [Vec<u8>; 16] = [
+        clean.replace("{\"value\"", r#"{"name":null,"value""#).replace("]}", r#"],"calls":null}"#).into(),
         gzip(clean.as_bytes()),
         [gzip(format!("{GOOD}\n").as_bytes()), gzip(GOOD.as_bytes())].concat(),
         format!("{indented}\n{indented}").into(),

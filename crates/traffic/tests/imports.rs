@@ -224,7 +224,7 @@ fn arex_calls_become_records_of_their_methods() {
     };
     let bundled = json!([{"category": "DynamicClass", "operationName": "a.B.old", "request": "[3]"}, {"category": "Redis"}]);
     let mockers = json!([
-        call("com.shop.Cart$Line.total", r#"[{"sku":"A","$":1},2]"#, r#"["Item","int"]"#, "12.5", "java.lang.Double"),
+        call("com.shop.Cart$Line.total", r#"[{"sku":"A 1.50","$":1},-2.50]"#, r#"["Item","int"]"#, "12.5", "java.lang.Double"),
         call("a.B.pay", "[null]", "", "{}", "a.B$DeclinedException"),
         call("a.B.byKey", "A-1", "", "1", "int"),
         call("a.B.byListKey", "[1,2]", r#"["Order"]"#, "1", "int"),
@@ -236,10 +236,10 @@ fn arex_calls_become_records_of_their_methods() {
     let brief = |it: &pathsmith_traffic::wire::Record| {
         json!([it.package, it.function, it.arguments, it.results, it.thrown])
     };
-    let item = json!({"$": "map", "entries": [["$", 1], ["sku", "A"]]});
+    let item = json!({"$": "map", "entries": [["$", 1], ["sku", "A 1.50"]]});
     let thrown = json!({"$": "typed", "type": "a.B.DeclinedException", "value": {"$": "omitted"}});
     let expected = [
-        json!(["com.shop", "Cart.Line.total", [{"value": item}, {"value": 2}], [12.5], null]),
+        json!(["com.shop", "Cart.Line.total", [{"value": item}, {"value": "-2.50"}], [12.5], null]),
         json!(["a", "B.pay", [{"value": null}], [], thrown]),
         json!(["a", "B.old", [{"value": 3}], [], null]),
     ];

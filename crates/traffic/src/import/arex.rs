@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::{BODY_LIMIT, ENTRY_LIMIT, Exchange, pairs, text};
 use crate::document;
 use crate::read::input::Input;
-use crate::read::json::{Layout, object};
+use crate::read::json::{Layout, Scanner, object};
 use crate::read::{Parsed, RECORD_LIMIT, Reader};
 use crate::wire::{Argument, Datum, Record, Tagged, VERSION};
 
@@ -116,7 +116,7 @@ impl Call<'_> {
         };
         let outcome = match result.len() {
             0 => None,
-            ..=BODY_LIMIT => document::parse(result.as_bytes()),
+            ..=BODY_LIMIT => parse(&result),
             _ => Some(Tagged::Omitted.into()),
         };
         let ty = text(self.result_type);
@@ -135,7 +135,7 @@ impl Call<'_> {
     fn values(&self, arguments: &str) -> Option<Vec<Datum>> {
         let values = match arguments.len() {
             0 => Vec::new(),
-            ..=BODY_LIMIT => match document::parse(arguments.as_bytes())? {
+            ..=BODY_LIMIT => match parse(arguments)? {
                 Datum::List(values) => values,
                 _ => return None,
             },
@@ -144,6 +144,20 @@ impl Call<'_> {
         let types = serde_json::from_str::<Vec<Json>>(&embedded(self.parameter_types));
         types.map_or(true, |types| types.len() == values.len()).then_some(values)
     }
+}
+
+/// A number such as `64.90` can only be a `BigDecimal`, and becomes text so as to keep its scale.
+fn parse(json: &str) -> Option<Datum> {
+    let (mut scanner, mut exact) = (Scanner::default(), Vec::new());
+    let in_number = |byte: &u8| byte.is_ascii_digit() || b"-+.eE".contains(byte);
+    for run in json.as_bytes().chunk_by(|left, right| in_number(left) && in_number(right)) {
+        let is_bare = run.iter().filter(|byte| scanner.step(**byte).is_none()).count() == 0;
+        let fraction = run.split(|byte| *byte == b'.').nth(1).unwrap_or_default();
+        let has_scale = matches!(fraction, [_, .., b'0']) && fraction.iter().all(u8::is_ascii_digit);
+        let quote: &[u8] = if is_bare && has_scale { b"\"" } else { b"" };
+        exact.extend([quote, run, quote].concat());
+    }
+    document::parse(&exact)
 }
 
 /// JSON that is held in a text, or that some export has taken out of it.

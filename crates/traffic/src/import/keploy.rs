@@ -7,7 +7,7 @@ use api::{Error, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{ENTRY_LIMIT, Exchange};
+use super::{ENTRY_LIMIT, Exchange, status};
 use crate::read::input::{Input, trimmed};
 use crate::read::json::{Layout, object};
 use crate::read::{Parsed, RECORD_LIMIT, Reader, too_large, unreadable};
@@ -55,7 +55,8 @@ struct FormField {
 
 #[derive(Deserialize)]
 struct Response {
-    status_code: Option<u16>,
+    #[serde(default)]
+    status_code: serde_json::Value,
 }
 
 /// The files in each `tests` folder of a test set. Nothing else is opened: `secret.yaml` lies beside them.
@@ -153,7 +154,7 @@ fn accept(
         headers: req.header.into_iter().flatten().map(|(name, it)| (name, it.unwrap_or_default())).collect(),
         body: req.body.unwrap_or_default().into_bytes(),
         form: req.form.into_iter().flatten().flat_map(values).collect(),
-        status: resp.and_then(|it| it.status_code).filter(|code| *code >= 100),
+        status: resp.and_then(|it| status(&it.status_code)),
     };
     match exchange.check() {
         Ok(exchange) => exchange.deliver(reader),

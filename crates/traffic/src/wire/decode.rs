@@ -23,6 +23,13 @@ pub fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error
         .ok_or_else(|| D::Error::custom("expected a whole number"))
 }
 
+/// Many writers spell an empty list as `null`.
+pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 struct DatumVisitor;
 
 impl<'de> Visitor<'de> for DatumVisitor {
