@@ -7,7 +7,7 @@ mod show;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use api::{Result, Warning};
+use api::{Error, Result, Warning};
 use mask::{Holdback, Masker};
 use report::{count, printable};
 use traffic::{Capture, Distiller, Quota};
@@ -32,6 +32,12 @@ pub fn for_seeds(directory: &Path, files: &[PathBuf], is_masking: bool) -> Resul
     let masker = (is_masking && !files.is_empty()).then(|| masking::masker(directory)).transpose()?;
     let read = |file| read(std::slice::from_ref(file), Quota::SEEDS, masker.as_ref());
     let mut captures = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+    if let Some((file, _)) = files.iter().zip(&captures).find(|(_, it)| !is_masking && !it.is_native()) {
+        return Err(Error::input(
+            format!("{} is another tool's recording, and those are always masked", file.display()),
+            "Leave out --no-mask. A rule in pathsmith.toml can keep a field as it is.",
+        ));
+    }
     // Only now, since what one file gives away is masked in the others too.
     if let Some(masker) = masker {
         captures.iter_mut().for_each(|capture| masker.mask_records(capture.records_mut()));

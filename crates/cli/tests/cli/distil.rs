@@ -76,6 +76,7 @@ fn an_import_is_masked_and_replaces_no_file_unless_told_to() {
     import(&["--out", "no/such.jsonl"]).refuses("cannot write the capture");
     import(&["notes.txt", "--out", "out.jsonl", "--force"])
         .refuses("notes.txt:1: the line is not a JSON object");
+    project.run(&["generate", "--traffic", "desk.har", "--no-mask"]).refuses("are always masked");
     assert_eq!(project.files(), before);
 
     import(&["--out", "out.jsonl", "--force"]).exits(0).prints("Wrote 4 masked records");

@@ -116,7 +116,7 @@ impl Call<'_> {
         };
         let outcome = match result.len() {
             0 => None,
-            ..=BODY_LIMIT => parse(&result),
+            1..=BODY_LIMIT => parse(&result),
             _ => Some(Tagged::Omitted.into()),
         };
         let ty = text(self.result_type);
@@ -135,7 +135,7 @@ impl Call<'_> {
     fn values(&self, arguments: &str) -> Option<Vec<Datum>> {
         let values = match arguments.len() {
             0 => Vec::new(),
-            ..=BODY_LIMIT => match parse(arguments)? {
+            1..=BODY_LIMIT => match parse(arguments)? {
                 Datum::List(values) => values,
                 _ => return None,
             },
