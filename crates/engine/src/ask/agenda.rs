@@ -55,6 +55,8 @@ fn means(explorer: &Explorer, edge: Edge) -> Option<Means> {
     match reason(explorer, edge) {
         _ if explorer.abandoned.contains(&edge) => None,
         Reason::SolverGaveUp | Reason::UnmodelledCall(_) | Reason::OutOfBudget => Some(Means::Case),
+        // A unit test does not start the whole program.
+        _ if program[function_of(program, edge)].name.rsplit('.').next() == Some("main") => None,
         Reason::NoSeam(_) | Reason::CannotBuild(_) => {
             (!is_unrepeatable(program, program[edge.site()].function)).then_some(Means::Source)
         }
