@@ -39,9 +39,12 @@ impl Pass<'_> {
         if text.starts_with(['{', '[', ' ', '\n', '\r', '\t', '\u{feff}'])
             && !matches!(place.hint, Hint::Sure(Kind::Password) if text.len() < 24)
             && let Some(mut document) = Document::parse(text)
-            && self.inside(|pass| Some(pass.datum(&mut document.root, place))).is_some()
+            && let Some(new) = self.inside(|pass| {
+                pass.datum(&mut document.root, place);
+                Some((!pass.is_learning).then(|| document.write()))
+            })
         {
-            return (!self.is_learning).then(|| document.write()).filter(|new| new != text);
+            return new.filter(|new| new != text);
         }
         // Times are the commonest text that has digits and colons, and only a date of birth is personal.
         if place.is_kept

@@ -81,6 +81,6 @@ pub fn is_random(value: &str) -> bool {
     let share =
         |test: fn(&u8) -> bool| bytes.iter().filter(|byte| test(byte)).count() * 100 / bytes.len().max(1);
     changes * 100 >= bytes.len() * 42
-        && share(u8::is_ascii_uppercase) >= 22
+        && share(u8::is_ascii_uppercase) >= if count_digits(value) > 0 { 22 } else { 33 }
         && share(u8::is_ascii_lowercase) >= 15
 }

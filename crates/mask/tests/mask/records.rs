@@ -96,6 +96,11 @@ fn an_ordinary_word_is_not_masked_because_someone_is_called_so() {
 }
 
 #[test]
+fn a_long_name_in_camel_case_is_no_token() {
+    assert_eq!(masker().mask_text("TestPrintFlagUsageLines"), "TestPrintFlagUsageLines");
+}
+
+#[test]
 fn an_inner_call_that_arrives_before_its_caller_is_masked() {
     let (masker, start) = (masker(), Instant::now());
     let mut holdback = Holdback::new(&masker);
