@@ -32,7 +32,8 @@ import javax.lang.model.type.ArrayType;
  */
 final class Outline extends TreeScanner<Void, Void> {
     /** Keywords only where they stand, so a project may also declare them. */
-    private static final List<String> CONTEXTUAL = List.of("var", "yield", "record", "sealed", "non", "permits", "when");
+    private static final List<String> CONTEXTUAL =
+            List.of("var", "yield", "record", "sealed", "non", "permits", "when");
 
     private final com.sun.source.util.Trees trees;
     private final OutlineSymbols symbols;
@@ -211,8 +212,11 @@ final class Outline extends TreeScanner<Void, Void> {
     private boolean isWritten(Tree member, TypeElement owner) {
         Element element = element(member);
         if (member instanceof VariableTree && element != null) {
-            boolean isComponent = owner.getKind() == ElementKind.RECORD && !element.getModifiers().contains(Modifier.STATIC);
-            return element.getKind() == ElementKind.ENUM_CONSTANT ? end(member) > 0 : !isComponent && endsWith(member, ",;");
+            boolean isComponent =
+                    owner.getKind() == ElementKind.RECORD && !element.getModifiers().contains(Modifier.STATIC);
+            return element.getKind() == ElementKind.ENUM_CONSTANT
+                    ? end(member) > 0
+                    : !isComponent && endsWith(member, ",;");
         }
         return endsWith(member, member instanceof MethodTree method && method.getBody() == null ? ";" : "}");
     }

@@ -17,10 +17,11 @@ import javax.lang.model.element.Element;
 
 /** Finds the statements that the simplifier may drop or reword. */
 final class OutlineStatements {
-    private static final Pattern LOGGER =
-            Pattern.compile(".*Logger|.*\\.(Log|LoggingEventBuilder|LogBuilder|LoggingApi)|org\\.apache\\.log4j\\.Category");
+    private static final Pattern LOGGER = Pattern.compile(
+            ".*Logger|.*\\.(Log|LoggingEventBuilder|LogBuilder|LoggingApi)|org\\.apache\\.log4j\\.Category");
     private static final Set<String> LEVELS = Set.of("trace", "debug", "info", "warn", "warning", "error", "fatal",
-            "severe", "config", "fine", "finer", "finest", "log", "logp", "entering", "exiting", "throwing", "catching");
+            "severe", "config", "fine", "finer", "finest", "log", "logp",
+            "entering", "exiting", "throwing", "catching");
     private static final Set<String> PRINTS = Set.of("print", "println", "printf", "format");
 
     final List<JsonObject> found = new ArrayList<>();
@@ -45,7 +46,8 @@ final class OutlineStatements {
         Tree expression = statement instanceof ExpressionStatementTree it ? it.getExpression() : null;
         if (statement instanceof VariableTree variable) {
             String name = variable.getName().toString();
-            int end = variable.getInitializer() == null ? outline.end(variable) : outline.start(variable.getInitializer());
+            Tree value = variable.getInitializer();
+            int end = value == null ? outline.end(variable) : outline.start(value);
             int at = outline.lastWord(name, outline.start(variable), end);
             add(statement, "declare", at, at + name.length());
         } else if (expression instanceof AssignmentTree it) {
@@ -54,7 +56,8 @@ final class OutlineStatements {
             add(statement, "assign", it.getVariable());
         } else if (expression instanceof UnaryTree it) {
             add(statement, "assign", it.getExpression());
-        } else if (expression instanceof MethodInvocationTree call && call.getMethodSelect() instanceof MemberSelectTree callee) {
+        } else if (expression instanceof MethodInvocationTree call
+                && call.getMethodSelect() instanceof MemberSelectTree callee) {
             String name = callee.getIdentifier().toString();
             if (PRINTS.contains(name) && owner(callee.getExpression()).equals("java.lang.System")) {
                 add(statement, "print", callee);

@@ -51,7 +51,8 @@ final class OutlineSymbols {
         String key = "";
         if (element instanceof TypeElement type) {
             key = type.getQualifiedName().toString();
-        } else if (element.getEnclosingElement() instanceof TypeElement owner && element.getKind() != ElementKind.TYPE_PARAMETER) {
+        } else if (element.getEnclosingElement() instanceof TypeElement owner
+                && element.getKind() != ElementKind.TYPE_PARAMETER) {
             key = owner.getQualifiedName() + "#" + element;
         }
         return key.isEmpty() ? null : numbers.computeIfAbsent(key, unused -> numbers.size());
