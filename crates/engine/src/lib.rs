@@ -2,6 +2,7 @@
 
 mod ask;
 mod explore;
+mod files;
 mod generate;
 mod inputs;
 mod listing;

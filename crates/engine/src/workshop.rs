@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use api::{Case, Depth, Error, Harness, Observation, Result, Runner, Scope, Surroundings};
+use api::{Case, Depth, End, Error, Harness, Observation, Result, Runner, Scope, Surroundings};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use symbolic::Links;
 
+use crate::files::FileUse;
 use crate::inputs::Makers;
 use crate::reach::CallGraph;
 
@@ -16,6 +17,7 @@ use crate::reach::CallGraph;
 pub struct Analysis {
     pub links: Links,
     pub calls: CallGraph,
+    files: FileUse,
     pub seed: u64,
     threads: rayon::ThreadPool,
     pub cases_run: AtomicU64,
@@ -35,7 +37,8 @@ pub struct Workshop<'a> {
 /// A runner, on loan to one piece of work.
 pub struct Bench<'a> {
     runner: Box<dyn Runner>,
-    cases_run: &'a AtomicU64,
+    analysis: &'a Analysis,
+    program: &'a ir::Program,
 }
 
 impl Analysis {
@@ -44,6 +47,7 @@ impl Analysis {
         Ok(Self {
             links: Links::new(program),
             calls: CallGraph::new(program),
+            files: FileUse::new(program),
             seed,
             threads: threads.map_err(|cause| Error::internal("starting threads", cause))?,
             cases_run: AtomicU64::new(0),
@@ -101,7 +105,7 @@ impl<'a> Workshop<'a> {
     pub fn with_bench<R>(&self, work: impl FnOnce(&mut Bench) -> Result<R>) -> Result<R> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut bench = match idle {
-            Some(runner) => Bench { runner, cases_run: &self.analysis.cases_run },
+            Some(runner) => self.bench(runner),
             None => self.fresh_bench(Surroundings::Here)?,
         };
         let result = work(&mut bench)?;
@@ -110,7 +114,11 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn fresh_bench(&self, surroundings: Surroundings) -> Result<Bench<'a>> {
-        Ok(Bench { runner: self.harness.start(surroundings)?, cases_run: &self.analysis.cases_run })
+        Ok(self.bench(self.harness.start(surroundings)?))
+    }
+
+    fn bench(&self, runner: Box<dyn Runner>) -> Bench<'a> {
+        Bench { runner, analysis: self.analysis, program: self.scope.program }
     }
 
     /// Ends the warm runners, so that fresh ones do not add to them.
@@ -121,8 +129,14 @@ impl<'a> Workshop<'a> {
 
 impl Bench<'_> {
     pub fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
-        self.cases_run.fetch_add(cases.len() as u64, Ordering::Relaxed);
-        self.runner.run(cases, depth)
+        self.analysis.cases_run.fetch_add(cases.len() as u64, Ordering::Relaxed);
+        let mut runs = self.runner.run(cases, depth)?;
+        for (case, run) in cases.iter().zip(&mut runs).filter(|(_, run)| run.end.is_testable()) {
+            if self.analysis.files.strays(self.program, &self.analysis.calls, case, run) {
+                (run.end, run.effects) = (End::Unsafe("use files that a test does not own".to_owned()), None);
+            }
+        }
+        Ok(runs)
     }
 
     pub fn run_one(&mut self, case: &Case, depth: Depth) -> Result<Observation> {

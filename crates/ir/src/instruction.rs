@@ -218,6 +218,8 @@ impl Fault {
 }
 
 impl Op {
+    /// The reason of an [`Op::Opaque`] that stands for static code which may run here, once.
+    pub const INITIALIZER: &str = "a class's initializer";
     /// The reason of an [`Op::Opaque`] for a value that the platform fixes, or that a model only estimates. Its one
     /// operand is the value that it has here, and it changes nothing. A proof must not use that value.
     pub const PLATFORM: &str = "platform constant";

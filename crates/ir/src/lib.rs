@@ -27,7 +27,7 @@ pub use instruction::{
 pub use intrinsic::{CharClass, Intrinsic};
 pub use paths::{Path, PathEnd, paths};
 pub use print::print;
-pub use program::{File, Global, NamedConst, Package, Program, Span};
+pub use program::{File, FileCalls, Global, NamedConst, Package, Program, Span};
 pub use request::{RequestPart, RequestShape, Route};
 pub use site::{Edge, Site, SiteKind};
 pub use types::{Field, Kind, Method, Role, Signature, Type, TypeName, Types};

@@ -16,9 +16,18 @@ pub struct Program {
     /// The project's package-level constants, and those of library types that it mentions.
     pub constants: Vec<NamedConst>,
     pub sites: Vec<Site>,
-    /// How the names start of the library calls that look at the file system.
-    pub file_calls: &'static [&'static str],
+    pub file_calls: FileCalls,
     pub requests: Vec<crate::RequestShape>,
+}
+
+/// What shows that code uses the file system. Calls are given by how their names start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileCalls {
+    pub all: &'static [&'static str],
+    /// Those that change or delete a file.
+    pub writes: &'static [&'static str],
+    /// The calls and the literals that lead to the user's home, the shared temporary directory or build output.
+    pub places: &'static [&'static str],
 }
 
 #[derive(Clone, Debug)]

@@ -51,8 +51,7 @@ pub struct Lowered {
 
 /// Fills in the program's functions, sites and initializers. `facts` is by [`FileId`].
 pub fn lower(program: &mut Program, facts: &[FileFacts], probe_import: &str) -> Lowered {
-    program.file_calls =
-        &["os.", "io/ioutil.", "path/filepath.Glob", "path/filepath.Walk", "path/filepath.Eval"];
+    program.file_calls = library::FILE_CALLS;
     on_deep_stack(|| lower_packages(program, facts, probe_import, None))
 }
 

@@ -130,6 +130,8 @@ pub struct Class {
     pub is_abstract: bool,
     pub is_final: bool,
     pub is_sealed: bool,
+    /// Whether its static initializer may change what other classes hold.
+    pub reaches_out: bool,
     /// A member class whose objects have an outer object.
     pub is_inner: bool,
     /// Local or anonymous.

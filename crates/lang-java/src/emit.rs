@@ -143,7 +143,7 @@ fn draft(
     entries.retain(|entry| {
         let Some(body) = Writer::new(package, &tests[entry.index], &entry.care).write() else {
             verdicts[entry.index] =
-                Verdict::Rejected("one of its inputs cannot be written as source".to_owned());
+                Verdict::Rejected("it cannot be written as source that asserts something".to_owned());
             return false;
         };
         let name = title::title(package, &tests[entry.index], entry.care.detail, &mut titles);

@@ -46,7 +46,7 @@ pub struct Lowered {
 
 /// Fills in the program's functions, sites and initializers.
 pub fn lower(program: &mut Program, classes: &Classes, facts: &Facts) -> Lowered {
-    program.file_calls = &["java.io.File", "java.io.RandomAccessFile", "java.nio.file."];
+    program.file_calls = library::FILE_CALLS;
     let lowered = thread::scope(|scope| {
         let work = || lower_files(program, classes, facts);
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()?;

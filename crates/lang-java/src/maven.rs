@@ -6,6 +6,7 @@
 mod equip;
 mod log;
 mod modules;
+mod surefire;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::source::Module;
 use crate::toolchain::{MAVEN_ADVICE, Toolchain, cache_directory, on_path};
 
 pub(crate) use equip::missing_dependencies;
+pub use surefire::Surefire;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 /// Checks that have no bearing on what compiles, and some of which need the repository's history.
@@ -54,12 +56,13 @@ pub(crate) fn modules(toolchain: &Toolchain, directory: &Path, scratch: &Path) -
         return Ok(modules);
     }
     let copy = copy_project(root, &files, scratch).map_err(|cause| unreadable(root, &cause))?;
-    let mut executions = log::executions(&run(toolchain, root, &copy, only, false)?);
+    let log = run(toolchain, root, &copy, only, false)?;
+    let mut executions = log::executions(&log);
     // Only a real compilation resolves the processors that a pom lists.
     if executions.iter().any(|it| !it.list("annotationProcessorPaths").is_empty()) {
         executions = log::executions(&run(toolchain, root, &copy, only, true)?);
     }
-    let modules = modules::assemble(&executions, &copy, root);
+    let modules = modules::assemble(&executions, &log, &copy, root);
     // Generated sources depend on more than the poms, and last only as long as the copy.
     if let Some(cache) = cache.filter(|_| modules.iter().all(|it| it.generated_roots.is_empty())) {
         remember(&cache, &modules).ok();

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use crate::catalog::{self, Member, Offer};
 use crate::classes::Classes;
+use crate::maven::Surefire;
 use crate::toolchain::Toolchain;
 
 pub struct Sources {
@@ -63,6 +64,7 @@ pub struct Module {
     pub test_class_path: Vec<PathBuf>,
     /// `None` if it has neither; loading refuses that for a module with selected packages.
     pub junit: Option<JUnit>,
+    pub surefire: Surefire,
     /// Mockito's major version.
     pub mockito: Option<u32>,
 }

@@ -57,3 +57,33 @@ pub fn outside_brackets(code: &str) -> Vec<usize> {
     }
     offsets
 }
+
+/// The condition with a space on each side of its comparison, inside a negation too.
+pub fn spaced(code: &str) -> String {
+    if let Some(inner) = code.strip_prefix('!').map(unparenthesised).filter(|it| it.len() + 3 == code.len()) {
+        return format!("!({})", spaced(inner));
+    }
+    // Where there is a space, angle brackets may be those of a type.
+    let operators = &["==", "!=", "<=", ">=", "<", ">"][..if top_level(code, " ").is_some() { 4 } else { 6 }];
+    let is_shift = ["<<", ">>", "<-", "->"].iter().any(|it| top_level(code, it).is_some());
+    match operators.iter().find_map(|it| Some((top_level(code, it)?, it))) {
+        Some((at, operator)) if !is_shift => {
+            format!("{} {operator} {}", code[..at].trim_end(), code[at + operator.len()..].trim_start())
+        }
+        _ => code.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::spaced;
+
+    #[test]
+    fn a_comparison_gets_its_spaces() {
+        assert_eq!(spaced("heads<=0"), "heads <= 0");
+        assert_eq!(spaced("!(a.compareTo(b)>0)"), "!(a.compareTo(b) > 0)");
+        for same in ["a == \"<\"", "x instanceof List<?>", "(a>>1) != 0", "f(a<b)"] {
+            assert_eq!(spaced(same), same);
+        }
+    }
+}

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use api::{End, Scope, Test, Value};
 use ir::{Edge, Program, SiteKind};
 
+use crate::code::spaced;
 use crate::wording::empty_loop;
 use crate::{Dialect, phrase, text};
 
@@ -73,7 +74,7 @@ fn whole_phrase(dialect: &dyn Dialect, program: &Program, edge: Edge) -> String 
     let site = &program[edge.site()];
     let function = &program[program.outermost(site.function)];
     let before = program[function.file].text.get(function.span.start as usize..site.span.start as usize);
-    phrase(dialect, site.describe(edge.taken()), before.unwrap_or_default())
+    phrase(dialect, &spaced(site.describe(edge.taken())), before.unwrap_or_default())
 }
 
 pub fn ends_badly(test: &Test) -> bool {

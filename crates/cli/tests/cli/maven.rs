@@ -89,6 +89,30 @@ fn a_pom_gets_its_test_libraries_only_when_asked() {
 }
 
 #[test]
+fn what_would_fail_or_do_harm_on_another_machine_is_not_written() {
+    let source = include_str!("fixtures/Traps.java.txt");
+    let project = maven_project(&[
+        ("pom.xml", &pom("traps", 11, &format!("<dependencies>{JUNIT_4}</dependencies>"))),
+        ("src/main/java/shop/Traps.java", source),
+    ]);
+
+    project.run(&["generate"]).exits(0);
+
+    let tests = &project.files()["src/test/java/shop/TrapsTest.java"];
+    for untestable in ["clean(", "isBuilt(", "canary(", "workers(", "isOnServer("] {
+        assert!(!tests.contains(untestable), "{untestable} in {tests}");
+    }
+    for unstable in ["expected one of", " kg", "Mar 2025"] {
+        assert!(!tests.contains(unstable), "{unstable} in {tests}");
+    }
+    for expected in ["Traps.role(", "Traps.weigh(", "Traps.tier(\"PLATINUM\")", "Traps.roll("] {
+        assert!(tests.contains(expected), "no {expected} in {tests}");
+    }
+    assert_eq!(project.report()["branches"]["unreachable"], 0);
+    assert_surefire_passes(&project);
+}
+
+#[test]
 #[ignore = "needs JDK 25 as JAVA_HOME"]
 fn release_25_gets_tests() {
     let project = maven_project(&[

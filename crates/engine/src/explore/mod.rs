@@ -3,7 +3,7 @@
 mod archive;
 mod blame;
 mod distance;
-mod machine;
+
 mod mishap;
 mod search;
 mod solve;
@@ -208,9 +208,6 @@ impl<'a> Explorer<'a> {
 
     /// The edges that a run counts for. One that leads to a target does not, if a panic came in between.
     pub fn standings(&self, case: &Case, run: &Observation) -> BTreeMap<Edge, Standing> {
-        if machine::is_looked_at(self.workshop.scope, case, run) {
-            return BTreeMap::new();
-        }
         let mut edges = archive::standings(self.workshop.scope, case, run);
         if self.statements.iter().any(|(edge, _)| edges.contains_key(edge)) {
             let execution = symbolic::follow(self.workshop.scope, &self.workshop.analysis.links, case, run);

@@ -267,12 +267,27 @@ impl Turn<'_, '_> {
             End::Hung => Reason::Crashes("it does not return".to_owned()),
             End::OutOfMemory => Reason::Crashes("out of memory".to_owned()),
             End::Panicked { message, .. } | End::Crashed(message) => Reason::Crashes(message.clone()),
-            End::SetupFailed(_) | End::Returned => return,
+            End::SetupFailed(why) => return self.note_failed_setup(why),
+            End::Returned => return,
         };
         if is_new {
             self.gains.obstacles.extend(self.counts.keys().map(|edge| (*edge, reason.clone())));
         }
         Mishap::note(&mut self.gains.mishaps, self.workshop, &lead.case, run);
+    }
+
+    /// It is why the function is never entered, if no other case gets further.
+    fn note_failed_setup(&mut self, why: &str) {
+        let (scope, calls) = (self.workshop.scope, &self.workshop.analysis.calls);
+        let edges =
+            scope.catalog[self.callable].function.map_or(&[][..], |function| calls.edges_of(function));
+        let entry = edges.iter().find(|edge| scope.program[edge.site()].kind == ir::SiteKind::Entry);
+        if let Some(entry) = entry.filter(|entry| self.open.contains(entry)) {
+            self.gains
+                .obstacles
+                .entry(*entry)
+                .or_insert_with(|| Reason::Crashes(format!("before the call, {why}")));
+        }
     }
 
     /// Whether the run came nearer to an open edge than any before, and whether by a new path.

@@ -25,7 +25,15 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
         let penalty = if index == 0 && callable.is_method { 200 } else { 25 };
         penalty * u32::from(is_missing) + value_cost(scope, value, param.ty)
     });
-    globals.chain(args).sum()
+    let is_unmade = match case.args.first().filter(|_| callable.is_method) {
+        Some(Value::Prepared(inner, calls)) => {
+            matches!(**inner, Value::Fake(_))
+                && calls.first().is_none_or(|call| scope.catalog[call.callable].form != Form::Initializer)
+        }
+        receiver => matches!(receiver, Some(Value::Fake(_))),
+    };
+    // A receiver whose constructor has not run is in a state that no caller can make.
+    globals.chain(args).sum::<u32>() + CLUTTERED * u32::from(is_unmade)
 }
 
 /// How many values the case has changed, added or dropped, against the record that it descends from.

@@ -220,7 +220,16 @@ impl Minimiser<'_, '_, '_> {
                 let rebuilt = |calls: Vec<_>| {
                     if calls.is_empty() { (**inner).clone() } else { Value::Prepared(inner.clone(), calls) }
                 };
-                without(calls).into_iter().map(|calls| (rebuilt(calls), Keep::Edges)).collect()
+                let is_initializer = |call: &api::Invocation| {
+                    self.factory.scope.catalog[call.callable].form == api::Form::Initializer
+                };
+                let is_made =
+                    |fewer: &Vec<_>| fewer.iter().any(is_initializer) == calls.iter().any(is_initializer);
+                without(calls)
+                    .into_iter()
+                    .filter(is_made)
+                    .map(|calls| (rebuilt(calls), Keep::Edges))
+                    .collect()
             }
             Value::Fake(fake) => {
                 let variants = |(method, answers): (&String, &Vec<Vec<Value>>)| {

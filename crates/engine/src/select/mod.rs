@@ -228,7 +228,7 @@ fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Verdict<Chosen>>> 
         refined.iter_mut().flatten().zip(runs?).for_each(|((_, agreement), run)| agreement.add(&run));
     }
     let chosen = |(pick, refined): (&Pick, Verdict<(Case, Agreement)>)| {
-        let (case, Agreement { expected, edges: stable, holds }) = refined?;
+        let (case, Agreement { expected, edges: stable, holds, .. }) = refined?;
         let mut edges = explorer.standings(&case, &expected);
         edges.retain(|edge, _| stable.contains(edge));
         let test = Test { case, expected, purpose: Vec::new(), source: pick.candidate.lead.source };
@@ -257,7 +257,7 @@ fn refine(explorer: &Explorer, pick: &Pick) -> Result<Verdict<(Case, Agreement)>
             if purpose.is_empty() { None } else { isolate(bench, &mut factory, &lead.case, &is_wanted)? };
         let Some(case) = isolated else { return Ok(Err(Reason::Nondeterministic)) };
         let case = minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
-        let mut agreement = Agreement::new(bench.run_one(&case, Depth::Full)?);
+        let mut agreement = Agreement::new(workshop.scope.program, bench.run_one(&case, Depth::Full)?);
         if let Err(call) = agreement.doubt(workshop, &case) {
             return Ok(Err(Reason::NoSeam(call)));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{Case, Effects, Observation, Value};
+use api::{Case, Effects, End, Observation, Value};
 use ir::{Callee, Edge, Effect, Function, Op, Program};
 use symbolic::Cause;
 
@@ -15,6 +15,7 @@ const MOST_WORK: u64 = 2_000_000;
 
 fn can_vary(function: &Function) -> bool {
     function.instructions().any(|instruction| match &instruction.op {
+        Op::Opaque { reason: Op::INITIALIZER, .. } => false,
         Op::MapKeys(_) | Op::Ready(_) | Op::Opaque { .. } => true,
         Op::Call(call) => matches!(call.callee, Callee::External(_, Effect::Varies)),
         _ => false,
@@ -41,25 +42,38 @@ pub struct Agreement {
     pub edges: BTreeSet<Edge>,
     /// False once two runs have ended differently, or one has left a global changed.
     pub holds: bool,
+    /// Whether a panic's message starts with its class, which can be asserted without the rest.
+    has_classes: bool,
 }
 
 impl Agreement {
-    pub fn new(first: Observation) -> Self {
+    pub fn new(program: &Program, first: Observation) -> Self {
         let holds = first.end.is_testable()
             && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
-        Self { edges: first.edges().collect(), expected: first, holds }
+        Self { edges: first.edges().collect(), expected: first, holds, has_classes: program.types.nominal }
     }
 
     /// Repeats cannot show a rare draw, another weekday or another machine, so this traces such values. A
     /// result that has one is not asserted. A branch on one rules the case out, and its source is given.
     pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
         let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
-        if let Some((_, Cause::Varies(call))) =
-            execution.blocked.iter().find(|(_, cause)| matches!(cause, Cause::Varies(_)))
-        {
-            return Err((*call).to_owned());
+        // A generator that the case makes from a seed draws the same numbers every time.
+        let is_supplied = |source: &str| {
+            let makes =
+                |made: &api::Callable| source.starts_with(&format!("{}.{}.", made.package, made.name));
+            case.contains(
+                |value| matches!(value, Value::Call(call) if makes(&workshop.scope.catalog[call.callable])),
+            )
+        };
+        for (_, cause) in &execution.blocked {
+            if let Cause::Varies(source) = cause
+                && !is_supplied(source)
+            {
+                return Err((*source).to_owned());
+            }
         }
-        let varies: Vec<bool> = execution.variations.iter().map(Option::is_some).collect();
+        let varies: Vec<bool> =
+            execution.variations.iter().map(|source| source.is_some_and(|it| !is_supplied(it))).collect();
         let results = self.expected.effects.iter_mut().flat_map(|effects| &mut effects.results);
         results.zip(varies).filter(|(_, varies)| *varies).for_each(|(result, _)| *result = Value::Unknown);
         Ok(())
@@ -70,7 +84,17 @@ impl Agreement {
             let edges: BTreeSet<Edge> = run.edges().collect();
             self.edges.retain(|edge| edges.contains(edge));
         }
-        self.holds &= run.end == self.expected.end
+        let mut end = run.end.clone();
+        if let (End::Panicked { message: known, .. }, End::Panicked { message, .. }) =
+            (&mut self.expected.end, &mut end)
+            && self.has_classes
+            && known != message
+        {
+            for text in [known, message] {
+                text.truncate(text.find(": ").unwrap_or(text.len()));
+            }
+        }
+        self.holds &= end == self.expected.end
             && self
                 .expected
                 .effects

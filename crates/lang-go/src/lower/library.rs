@@ -6,6 +6,7 @@ mod numbers;
 mod text;
 mod time;
 
+pub use effects::FILE_CALLS;
 use ir::{BinaryOp, Call, Callee, Const, Effect, Intrinsic, Op, Operand, Terminator, TypeId};
 
 use super::call::{Arguments, short_name};

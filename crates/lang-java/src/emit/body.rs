@@ -135,7 +135,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// `None` if some input cannot be written.
+    /// `None` if some input cannot be written, or the result varies and there is nothing else to assert.
     pub fn write(mut self) -> Option<Body> {
         let args = self.arrange()?;
         let outside = self.body.throws;
@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
                 self.expect_thrown(&call.expr.code, message);
                 self.check_sent(false);
             }
-            _ => self.expect_return(&call, outside, before_checks),
+            _ => self.expect_return(&call, outside, before_checks)?,
         }
         self.body.throws = self.body.throws.max(self.care.throws).max(self.stub_throws);
         Some(self.body)

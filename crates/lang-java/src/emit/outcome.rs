@@ -68,7 +68,7 @@ impl Writer<'_> {
     }
 
     /// `outside` is what the test throws without the call, which goes `at` this statement.
-    pub fn expect_return(&mut self, call: &Invoked, outside: Throws, at: usize) {
+    pub fn expect_return(&mut self, call: &Invoked, outside: Throws, at: usize) -> Option<()> {
         let name = call.declared.as_ref().map(|_| self.claim(&call.name));
         if let Some(name) = &name {
             self.check_result(&Expr { code: name.clone(), is_name: true, ..call.expr.clone() });
@@ -85,6 +85,9 @@ impl Writer<'_> {
         let code = match (name, &call.declared) {
             (Some(name), Some(declared)) if uses_result => format!("{declared} {name} = {};", call.expr.code),
             _ if self.body.statements.len() > at => format!("{};", call.expr.code),
+            _ if self.test.expected.effects.iter().any(|it| it.results.contains(&Value::Unknown)) => {
+                return None;
+            }
             _ if self.package.tools.has_does_not_throw => {
                 self.body.throws = outside;
                 self.assertion("assertDoesNotThrow", &[&format!("() -> {}", call.expr.code)])
@@ -95,5 +98,6 @@ impl Writer<'_> {
             }
         };
         self.body.statements.insert(at, Statement { purpose: Purpose::Act, code });
+        Some(())
     }
 }

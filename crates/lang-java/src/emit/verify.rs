@@ -124,7 +124,7 @@ impl<'a> Verifier<'a> {
         Ok(faults)
     }
 
-    /// Runs every test four times: forwards then backwards, and elsewhere backwards then shuffled. So each
+    /// Runs every test four times: forwards then backwards, elsewhere backwards, and abroad shuffled. So each
     /// runs before and after every other, on fresh static state and on used.
     pub fn run(&mut self, files: &[File]) -> Result<Faults> {
         let prefix =
@@ -140,9 +140,11 @@ impl<'a> Verifier<'a> {
         shuffled
             .sort_by_cached_key(|name| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, name));
         let mut faults = Faults::new();
-        for (surroundings, orders) in
-            [("here", [&forwards, &backwards]), ("elsewhere", [&backwards, &shuffled])]
-        {
+        for (surroundings, orders) in [
+            ("here", vec![&forwards, &backwards]),
+            ("elsewhere", vec![&backwards]),
+            ("abroad", vec![&shuffled]),
+        ] {
             let mut pending: Vec<_> = orders.into_iter().flatten().collect();
             // A test that ends the JVM hides the rest, which then run in a new one.
             loop {

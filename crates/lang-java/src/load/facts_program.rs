@@ -23,6 +23,7 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed!(
     "Facts.java",
     "Generics.java",
+    "Initializers.java",
     "JsonObject.java",
     "Members.java",
     "Outline.java",

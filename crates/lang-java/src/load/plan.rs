@@ -8,11 +8,14 @@ use api::{Error, Result, Warning};
 use ir::{File, Package, PackageId};
 
 use super::table::Table;
-use crate::source::{Module, Sources};
+use crate::maven::Surefire;
+use crate::source::{JUnit, Module, Sources};
 
 const JUNIT_ADVICE: &str = "pass --add-dependencies, or add this to the <dependencies> of its pom.xml: <dependency>\
     <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.11.4</version>\
     <scope>test</scope></dependency>, and use maven-surefire-plugin 2.22 or later";
+const SUREFIRE_ADVICE: &str = "its Surefire is too old to find JUnit 5 tests, so `mvn test` will run none of them; \
+    give maven-surefire-plugin the version 3.5.2 in pom.xml";
 const MOCKITO_ADVICE: &str = "Mockito is not on the tests' class path, so no dependency is mocked; to change \
     that, pass --add-dependencies, or add org.mockito:mockito-core (5.20.0, or 4.11.0 on Java 8) to pom.xml with <scope>test</scope>";
 
@@ -40,6 +43,9 @@ pub(super) fn plan(sources: &mut Sources, only: &[String]) -> Result<Vec<Planned
             untestable.push(warn(&format!("it gets no tests, since it has no JUnit 4 or 5; {JUNIT_ADVICE}")));
         } else if selected && module.mockito.is_none() {
             sources.warnings.push(warn(MOCKITO_ADVICE));
+        }
+        if selected && module.junit == Some(JUnit::Five) && module.surefire != Surefire::Current {
+            sources.warnings.push(warn(SUREFIRE_ADVICE));
         }
         if selected || kept.iter().any(|(other, ..)| other.test_class_path.contains(&module.classes)) {
             kept.insert(0, (module, files, selected));

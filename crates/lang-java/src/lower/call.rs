@@ -35,6 +35,9 @@ impl<'a> Lowerer<'a> {
             return None;
         }
         object.iter().for_each(|object| self.check_not_nil(object));
+        if symbol.is_static {
+            self.use_class(self.ty(symbol.owner));
+        }
         if *is_super {
             return self.direct(symbol, object, args);
         }
@@ -87,8 +90,13 @@ impl<'a> Lowerer<'a> {
         let Some(receiver) = receiver.clone().filter(|_| symbol.overridable) else {
             return self.direct(symbol, receiver, args);
         };
-        let dispatches =
-            matches!(self.model_of(&receiver), Some(Model::Object | Model::Interface | Model::Enum));
+        let dispatches = match self.model_of(&receiver) {
+            // These are known by the names of their classes, which a dynamic call does not keep.
+            Some(Model::Object) => {
+                symbol.owner_name != "java.io.File" && effect_of(symbol, false) != Effect::Varies
+            }
+            model => matches!(model, Some(Model::Interface | Model::Enum)),
+        };
         let (types, name) = (&self.program.types, symbol.signature());
         let found = [self.type_of(&receiver), self.ty(symbol.owner)]
             .into_iter()
@@ -166,6 +174,7 @@ impl<'a> Lowerer<'a> {
         constructor: SymbolId,
         args: &[NodeId],
     ) -> Operand {
+        self.use_class(ty);
         let (symbol, args) = (self.symbol(constructor), self.constructor_arguments(outer, args));
         if self.model(ty) == Some(Model::Enum) {
             // A constant is its ordinal and nothing else.

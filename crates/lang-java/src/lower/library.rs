@@ -13,7 +13,7 @@ mod time;
 
 use ir::{BinaryOp, FunctionKind, Kind, Method, Op, Operand, Signature, TypeId};
 
-pub use self::effects::effect_of;
+pub use self::effects::{FILE_CALLS, effect_of};
 use super::context::{Lowerer, integer, zero};
 use super::tree::FieldSymbol;
 use crate::classes::Model;
@@ -86,6 +86,7 @@ impl Lowerer<'_> {
             ("java.math", "BigDecimal") => self.decimal_function(call),
             ("java.time", _) => self.time_function(call),
             _ if call.name == "values" && call.args.is_empty() => self.enum_values(call),
+            _ if call.signature == "valueOf(java.lang.String)" => self.enum_by_name(call),
             _ => self.emptiness(call, package, class),
         }
     }
@@ -163,6 +164,22 @@ impl Lowerer<'_> {
         let ordinals = 0..self.constants_of(ty)?.len() as i128;
         let items = ordinals.map(|ordinal| self.wrap(integer(ordinal, self.element(ty)), ty)).collect();
         Some(self.emit(Op::MakeList(items), call.ty))
+    }
+
+    fn enum_by_name(&mut self, call: &Invocation) -> Option<Operand> {
+        let names = self
+            .constants_of(call.ty)
+            .filter(|it| self.key(call.ty) == call.owner && it.concat().is_ascii())?;
+        let text = call.args.first().filter(|text| self.type_of(text) == self.basic.string)?;
+        let (text, ty) = (self.content(text), self.element(call.ty));
+        let (mut ordinal, mut is_known) = (integer(0, ty), self.boolean(false));
+        for (name, number) in names.iter().zip(0..) {
+            let is_it = self.binary(BinaryOp::Eq, text.clone(), self.literal(name));
+            ordinal = self.select(is_it.clone(), integer(number, ty), ordinal);
+            is_known = self.binary(BinaryOp::Or, is_known, is_it);
+        }
+        self.check(is_known, ir::Fault::Refused);
+        Some(self.wrap(ordinal, call.ty))
     }
 
     fn enum_method(&mut self, call: &Invocation, receiver: &Operand) -> Option<Operand> {

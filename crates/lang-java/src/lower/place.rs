@@ -99,6 +99,20 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Allows for the class's static initializer, which its first use runs.
+    pub fn use_class(&mut self, ty: TypeId) {
+        let classes = self.classes;
+        let Some(class) = classes.class_id(ty) else { return };
+        let own = format!("{}.", classes[class].source_name());
+        let is_inside = self.program[self.frame.id]
+            .key
+            .strip_prefix(&own)
+            .is_some_and(|rest| !rest.split('(').next().unwrap_or(rest).contains('.'));
+        if !is_inside && classes.lineage(class).any(|it| classes[it].reaches_out) {
+            self.effect(Op::Opaque { reason: Op::INITIALIZER, operands: Vec::new() });
+        }
+    }
+
     fn global(&mut self, field: &FieldSymbol) -> Option<GlobalId> {
         let (owner, ty) = (self.classes.class_of(self.ty(field.owner))?, self.ty(field.ty));
         let (package, name) = (owner.package.clone(), format!("{}.{}", owner.name, field.name));
@@ -118,6 +132,7 @@ impl<'a> Lowerer<'a> {
         }
         match place {
             Place::Static(field) => {
+                self.use_class(self.ty(field.owner));
                 let global = self.global(field)?;
                 let pointer = self.pointer_to(self.program[global].ty);
                 Some(self.emit(Op::GlobalAddress(global), pointer))

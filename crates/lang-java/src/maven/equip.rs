@@ -6,8 +6,9 @@ use std::path::Path;
 use api::{BuildEdit, Error, Result};
 use roxmltree::{Document, Node};
 
+use super::surefire::{self, Surefire, child};
 use crate::load::java_files;
-use crate::source::Module;
+use crate::source::{JUnit, Module};
 use crate::toolchain::Toolchain;
 
 #[derive(Clone, Copy)]
@@ -18,11 +19,12 @@ struct Artifact {
 }
 
 const JUNIT: Artifact = Artifact { group: "org.junit.jupiter", name: "junit-jupiter", version: "5.11.4" };
+const JUNIT_4: Artifact = Artifact { group: "junit", name: "junit", version: "4.13.2" };
 const MOCKITO: Artifact = Artifact { group: "org.mockito", name: "mockito-core", version: "5.20.0" };
 const MOCKITO_BEFORE_JAVA_11: Artifact = Artifact { version: "4.11.0", ..MOCKITO };
-/// Before 3.9, Maven's own choice of Surefire finds no JUnit 5 test, and reports success.
+
 const SUREFIRE: Artifact =
-    Artifact { group: "org.apache.maven.plugins", name: "maven-surefire-plugin", version: "3.5.2" };
+    Artifact { group: "org.apache.maven.plugins", name: surefire::PLUGIN, version: "3.5.2" };
 
 pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
     let failed = |cause| Error::internal("reading the project", cause);
@@ -30,10 +32,14 @@ pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
         (directory.canonicalize().map_err(failed)?, tempfile::tempdir().map_err(failed)?);
     let modules = super::modules(&Toolchain::find()?, &directory, scratch.path())?;
     let is_wanted = |module: &&Module| {
-        (module.junit.is_none() || module.mockito.is_none())
+        (module.junit.is_none() || module.mockito.is_none() || lacks_surefire(module))
             && java_files(&module.source_roots).iter().any(|file| file.starts_with(&directory))
     };
     modules.iter().filter(is_wanted).map(edit).collect()
+}
+
+fn lacks_surefire(module: &Module) -> bool {
+    module.surefire == Surefire::OldByDefault && module.junit != Some(JUnit::Four)
 }
 
 fn edit(module: &Module) -> Result<BuildEdit> {
@@ -46,14 +52,19 @@ fn edit(module: &Module) -> Result<BuildEdit> {
     };
     let before = fs::read(&path).map_err(|cause| by_hand(cause.to_string()))?;
     let mockito = if module.release < 11 { MOCKITO_BEFORE_JAVA_11 } else { MOCKITO };
-    let chooses_surefire = |directory: &Path| {
-        fs::read(directory.join("pom.xml"))
-            .is_ok_and(|pom| String::from_utf8_lossy(&pom).contains(SUREFIRE.name))
-    };
+    if let Some(rival) =
+        ["junit", "testng"].iter().find_map(|it| module.test_library(it)).filter(|_| module.junit.is_none())
+    {
+        return Err(Error::input(
+            format!("{} uses {rival}, whose tests might stop running if JUnit 5 were added", module.name),
+            "make junit:junit:4.13.2 a dependency by hand; it runs JUnit 3 tests too",
+        ));
+    }
+    let junit = if module.surefire == Surefire::OldByChoice { JUNIT_4 } else { JUNIT };
     let wanted = [
-        (JUNIT, module.junit.is_none()),
+        (junit, module.junit.is_none()),
         (mockito, module.mockito.is_none()),
-        (SUREFIRE, module.junit.is_none() && !module.root.ancestors().any(chooses_surefire)),
+        (SUREFIRE, lacks_surefire(module)),
     ];
     let (mut after, mut additions) = (before.clone(), Vec::new());
     for (artifact, _) in wanted.into_iter().filter(|(_, is_wanted)| *is_wanted) {
@@ -79,7 +90,7 @@ fn add(pom: &[u8], artifact: Artifact) -> std::result::Result<Vec<u8>, String> {
     let mut parent = document.root_element();
     while let [name, rest @ ..] = missing
         && !rest.is_empty()
-        && let Some(child) = parent.children().find(|it| it.tag_name().name() == *name)
+        && let Some(child) = child(parent, name)
     {
         (parent, missing) = (child, rest);
     }

@@ -5,6 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::log::Execution;
+use super::surefire::{self, Surefire};
 use crate::source::{JUnit, Module};
 use crate::toolchain::{class_path, feature_number};
 
@@ -12,7 +13,7 @@ use crate::toolchain::{class_path, feature_number};
 const OLDEST_RELEASE: u32 = 8;
 
 /// Maven ran in `copy`; the modules' paths lie in `root`.
-pub(super) fn assemble(executions: &[Execution], copy: &Path, root: &Path) -> Vec<Module> {
+pub(super) fn assemble(executions: &[Execution], log: &str, copy: &Path, root: &Path) -> Vec<Module> {
     let original = |path: &str| {
         Path::new(path)
             .strip_prefix(copy)
@@ -68,6 +69,7 @@ pub(super) fn assemble(executions: &[Execution], copy: &Path, root: &Path) -> Ve
         }
         (module.release, module.compiler_options) = language(main);
         module.processor_options = processor_options(main, &module.class_path);
+        module.surefire = surefire::of(&module.root, log);
         module.junit = junit(&module);
         module.mockito = (["mockito-core", "mockito-all"].iter())
             .find_map(|name| module.test_library(name)?[name.len() + 1..].split('.').next()?.parse().ok());
@@ -80,7 +82,9 @@ fn junit(module: &Module) -> Option<JUnit> {
     let has = |artifact| module.test_library(artifact).is_some();
     let four = module.test_library("junit").is_some_and(|name| name.starts_with("junit-4"));
     match has("junit-jupiter-api") {
-        true if has("junit-jupiter-engine") || !four => Some(JUnit::Five),
+        true if has("junit-jupiter-engine") && module.surefire == Surefire::Current || !four => {
+            Some(JUnit::Five)
+        }
         _ => four.then_some(JUnit::Four),
     }
 }

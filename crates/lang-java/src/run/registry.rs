@@ -1,12 +1,15 @@
 //! Writes down what the ids in a case mean, as instrumentation/java/runner's Catalog.java reads it.
 
+use std::cell::LazyCell;
+
 use api::Catalog;
 use driver::Encoder;
 use ir::{GlobalId, Kind, Role, TypeId};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Member;
-use crate::classes::{Class, Classes, JavaType, Model, Static};
+use crate::classes::{Class, Classes, Field, JavaType, Model, Static};
+use crate::load::java_files;
 use crate::source::Sources;
 
 #[derive(Clone, Copy)]
@@ -49,6 +52,19 @@ pub(super) fn program_table(sources: &Sources) -> Vec<u8> {
 
     let ids = (0..sources.program.globals.len() as u32).map(GlobalId);
     let globals: Vec<_> = ids.filter_map(|id| Some((id, classes.global(id)?))).collect();
+    // A test that is there already may expect a counter to be where no new test has moved it.
+    let tests = LazyCell::new(|| {
+        let files = sources.modules.iter().flat_map(|module| java_files(&module.test_roots));
+        files
+            .filter_map(|file| std::fs::read(file).ok())
+            .map(|text| String::from_utf8_lossy(&text).into_owned())
+            .collect::<Vec<_>>()
+    });
+    let is_free_counter = |field: &Field| {
+        let class = classes[field.owner].name.split('.').next().unwrap_or_default();
+        let names_it = |text: &String| text.split(|it: char| !it.is_alphanumeric()).any(|word| word == class);
+        field.is_counter() && !tests.iter().any(names_it)
+    };
     table.out.count(globals.len());
     for (id, global) in globals {
         let (owner, name, is_final) = match global {
@@ -63,7 +79,7 @@ pub(super) fn program_table(sources: &Sources) -> Vec<u8> {
         table.out.bytes(name.as_bytes());
         table.out.number(sources.program[id].ty.0);
         table.out.number(is_final);
-        table.out.number(matches!(global, Static::Field(field) if classes[field].is_counter()));
+        table.out.number(matches!(global, Static::Field(field) if is_free_counter(&classes[field])));
     }
     table.out.0
 }

@@ -37,6 +37,9 @@ const ELSEWHERE: [&str; 7] = [
     "-XX:+UnlockExperimentalVMOptions",
     "-XX:hashCode=0",
 ];
+/// What a build server, Maven or a shell may set.
+const USUAL_VARIABLES: &str = "BUILD_NUMBER CI GITHUB_ACTIONS GITLAB_CI HOSTNAME JAVA_HOME JENKINS_URL LOGNAME M2_HOME \
+    MAVEN_CMD_LINE_ARGS MAVEN_HOME MAVEN_PROJECTBASEDIR NO_COLOR OLDPWD PWD SHELL SHLVL TERM USER";
 const HERE: [&str; 4] =
     ["-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC", "-Duser.name=tester"];
 
@@ -63,6 +66,9 @@ impl Stage {
         };
         let mut java = sources.toolchain.java();
         java.env_clear().env("HOME", home).env("PATH", path).env("LANG", "C.UTF-8").env("TMPDIR", temporary);
+        for name in USUAL_VARIABLES.split(' ').filter(|_| surroundings == Surroundings::Elsewhere) {
+            java.env(name, "true");
+        }
         // Each of a JVM's threads would otherwise reserve memory of its own.
         java.env("MALLOC_ARENA_MAX", "2").current_dir(directory);
         java.args(QUICK_START).args(OPTIONS).args(options).args(programs(sources)?.options());

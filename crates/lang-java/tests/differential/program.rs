@@ -86,6 +86,7 @@ const INTS: [&[&str]; 2] = [
         "#s.indexOf(\"a\", #i)",
         "#s.lastIndexOf(#s)",
         "width(#s)",
+        "Tier.valueOf(#c ? \"MID\" : tier.name()).ordinal()",
         "#d.intValue()",
         "#d.movePointRight(3).intValue()",
         "#d.scale()",

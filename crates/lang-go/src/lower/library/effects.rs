@@ -180,6 +180,29 @@ const VARYING: &[&str] = &[
     "crypto/rand.Text",
 ];
 
+pub const FILE_CALLS: ir::FileCalls = ir::FileCalls {
+    all: &[
+        "os.Lstat",
+        "os.Open",
+        "os.Read",
+        "os.Stat",
+        "io/ioutil.Read",
+        "path/filepath.Eval",
+        "path/filepath.Glob",
+        "path/filepath.Walk",
+    ],
+    writes: &[
+        "os.Ch",
+        "os.Create",
+        "os.Remove",
+        "os.Rename",
+        "os.Truncate",
+        "os.WriteFile",
+        "io/ioutil.WriteFile",
+    ],
+    places: &["os.TempDir", "os.User", "HOME", "TMPDIR"],
+};
+
 impl Lowerer<'_> {
     pub fn effect_of(&self, key: &str, args: &[Operand]) -> Effect {
         let is_in = |list: &[&str]| list.iter().any(|start| key.starts_with(start));

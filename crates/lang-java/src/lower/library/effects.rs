@@ -12,13 +12,42 @@ const IMMUTABLE: [&str; 5] =
 const LOGGERS: [&str; 4] =
     ["org.slf4j.", "java.util.logging.", "org.apache.logging.", "org.apache.commons.logging."];
 const VARYING: &str = "java.lang.Math.random java.lang.System.currentTimeMillis java.lang.System.nanoTime \
-    java.lang.System.getenv java.lang.System.getProperty java.lang.System.identityHashCode java.util.UUID.randomUUID";
+    java.lang.System.getenv java.lang.System.getProperty java.lang.System.identityHashCode java.util.UUID.randomUUID \
+    java.lang.Runtime.availableProcessors java.lang.Runtime.freeMemory java.lang.Runtime.maxMemory \
+    java.lang.Runtime.totalMemory java.io.File.getFreeSpace java.io.File.getTotalSpace java.io.File.getUsableSpace";
 /// The methods of the JDK that leave their receiver and their arguments as they are.
 const READERS: &str = "asList binarySearch charAt clone compare compareTo contains containsAll containsKey \
     containsValue copyOf copyOfRange deepEquals entrySet equals format get getClass getCause getMessage getOrDefault \
     hash hashCode indexOf isEmpty isInstance keySet lastIndexOf length max min of peek print printf println \
     singleton singletonList size stream subSequence substring toString unmodifiableCollection unmodifiableList \
     unmodifiableMap unmodifiableSet values";
+
+pub const FILE_CALLS: ir::FileCalls = ir::FileCalls {
+    all: &[
+        "java.io.File.can",
+        "java.io.File.exists",
+        "java.io.File.is",
+        "java.io.File.l",
+        "java.io.FileInputStream",
+        "java.io.FileReader",
+        "java.io.RandomAccessFile",
+        "java.nio.file.Files.",
+    ],
+    writes: &[
+        "java.io.File.delete",
+        "java.io.File.renameTo",
+        "java.io.File.set",
+        "java.io.FileOutputStream",
+        "java.io.FileWriter",
+        "java.nio.file.Files.copy",
+        "java.nio.file.Files.delete",
+        "java.nio.file.Files.move",
+        "java.nio.file.Files.newBufferedWriter",
+        "java.nio.file.Files.newOutputStream",
+        "java.nio.file.Files.write",
+    ],
+    places: &["HOME", "java.io.tmpdir", "target", "user.home"],
+};
 
 fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|it| it == name)

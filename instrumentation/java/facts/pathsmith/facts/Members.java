@@ -98,6 +98,7 @@ final class Members {
         if (isAbstract(type) && !isPlatform(type)) {
             methods.addAll(specialized(type));
         }
+        record.put("reaches_out", file != null && usage.initializers.reachesOut(type));
         record.put("file", file).put("methods", methods).put("fields", fields);
     }
 

@@ -31,7 +31,7 @@ import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 
-/** What a module's code does with its fields. It guides the choice of inputs, and no proof rests on it. */
+/** What a module's code does with its fields. It guides the choice of inputs; proofs rest only on its initializers. */
 final class Usage {
     /** The names of methods that are taken to change nothing, where their code is not at hand. */
     private static final Pattern QUERY = Pattern.compile("(get|is|has|contains|to|compare|equals|index|last|starts|ends"
@@ -54,6 +54,8 @@ final class Usage {
     /** By field. */
     final Map<Element, ExecutableElement> getters = new HashMap<>();
 
+    final Initializers initializers;
+
     private final com.sun.source.util.Trees trees;
     private final Set<Element> writers = new HashSet<>();
     /** For each method with a body, the methods that it calls on its receiver or on its fields. */
@@ -61,10 +63,12 @@ final class Usage {
 
     Usage(JavacTask task) {
         trees = com.sun.source.util.Trees.instance(task);
+        initializers = new Initializers(task);
     }
 
     void scan(CompilationUnitTree unit, int file) {
         new Scanner(file).scan(unit, null);
+        initializers.scan(unit);
     }
 
     boolean readsOnly(Element method) {

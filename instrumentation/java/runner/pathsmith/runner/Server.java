@@ -49,6 +49,7 @@ public final class Server implements Runnable {
     private Server(String[] args) throws IOException, ReflectiveOperationException {
         ProjectLoader loader = new ProjectLoader(Files.readString(Path.of(args[1])));
         leastShift = Long.parseLong(args[3]);
+        Machine.disguise(leastShift != 0);
         // Names that differ from place to place expose results that show them.
         ThreadGroup group = new ThreadGroup("cases-" + leastShift);
         worker = new Thread(group, this, "worker-" + leastShift, STACK_BYTES);

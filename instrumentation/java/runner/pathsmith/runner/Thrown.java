@@ -93,6 +93,10 @@ final class Thrown {
         } catch (RuntimeException | StackOverflowError | Hooks.Halt broken) {
             message = null;
         }
+        if (message != null && message.contains("pathsmith.probe.")) {
+            // The JVM has named a probe as the source of a null.
+            message = message.replaceFirst(" because .*", "");
+        }
         boolean isShown = message != null
                 && message.length() <= MOST_MESSAGE
                 && stage.world().isSayable(message)

@@ -19,6 +19,16 @@ import java.util.TimeZone;
 final class Launcher {
     private static final Locale HOME_LOCALE = Locale.getDefault();
     private static final TimeZone HOME_ZONE = TimeZone.getDefault();
+    /**
+     * Locales and zones by name. The last is far to the east in every year, and not by whole hours. Cases are
+     * confirmed in the west.
+     */
+    private static final Map<String, String[]> PLACES = new HashMap<>();
+
+    static {
+        PLACES.put("abroad", new String[] {"de-DE", "Europe/Berlin"});
+        PLACES.put("elsewhere", new String[] {"tr-TR", "Pacific/Chatham"});
+    }
 
     private final ClassLoader loader;
     private final Journal journal;
@@ -30,11 +40,11 @@ final class Launcher {
     }
 
     /** Loads the project afresh, so that its static state starts as it does in a new JVM. */
-    static void run(boolean elsewhere, String classPath, List<String> tests, Journal journal) throws IOException {
-        Locale.setDefault(elsewhere ? Locale.forLanguageTag("tr-TR") : HOME_LOCALE);
-        // Far to the east in every year, and not by whole hours. Cases are confirmed in the west.
-        TimeZone.setDefault(elsewhere ? TimeZone.getTimeZone("Pacific/Chatham") : HOME_ZONE);
-        try (ProjectLoader loader = new ProjectLoader(classPath, elsewhere)) {
+    static void run(String where, String classPath, List<String> tests, Journal journal) throws IOException {
+        String[] place = PLACES.get(where);
+        Locale.setDefault(place == null ? HOME_LOCALE : Locale.forLanguageTag(place[0]));
+        TimeZone.setDefault(place == null ? HOME_ZONE : TimeZone.getTimeZone(place[1]));
+        try (ProjectLoader loader = new ProjectLoader(classPath, where.equals("elsewhere"))) {
             Launcher launcher = new Launcher(loader, journal);
             for (String test : tests) {
                 Thread.currentThread().setContextClassLoader(loader);

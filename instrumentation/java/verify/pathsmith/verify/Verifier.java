@@ -23,7 +23,7 @@ import javax.tools.ToolProvider;
  *
  * <ul>
  *   <li>{@code compile}, javac's options, an empty line, the files;
- *   <li>{@code here} or {@code elsewhere}, a class path, the tests in order as {@code Class#method}.
+ *   <li>{@code here}, {@code abroad} or {@code elsewhere}, a class path, the tests in order as {@code Class#method}.
  * </ul>
  */
 public final class Verifier {
@@ -52,8 +52,7 @@ public final class Verifier {
                 int gap = lines.indexOf("");
                 compile(lines.subList(1, gap), lines.subList(gap + 1, lines.size()), journal);
             } else {
-                boolean elsewhere = lines.get(0).equals("elsewhere");
-                Launcher.run(elsewhere, lines.get(1), lines.subList(2, lines.size()), journal);
+                Launcher.run(lines.get(0), lines.get(1), lines.subList(2, lines.size()), journal);
             }
             journal.write("done");
         }
