@@ -115,7 +115,7 @@ impl Hunt<'_> {
                         let lead = Lead { case: case.clone(), source: api::Source::Search, record: None };
                         // Two checks may fail with one message, so only a run that ends well is safe to change.
                         let shown = if fault.is_none() && run.end.is_testable() {
-                            minimise(bench, &mut factory, &lead, &case, &is_same)?
+                            minimise(bench, &mut factory, &lead, &case, &is_same, None)?
                         } else {
                             lead.case
                         };

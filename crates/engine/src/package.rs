@@ -19,6 +19,8 @@ const ROUNDS_BEFORE_PROOFS: u32 = 2;
 /// How much of a package's budget they may take.
 const PROOF_SHARE: f64 = 0.15;
 const LEAST_PROOF_TIME: Duration = Duration::from_secs(1);
+/// What minimising may take on top of a budget that exploring has used up.
+const MINIMISING_SHARE: f64 = 0.33;
 /// How often edges that lost their cases are explored again, and how often rejected tests are replaced.
 const MOST_RETRIES: usize = 2;
 
@@ -70,6 +72,7 @@ impl Job<'_> {
             self.explore(&mut explorer, proofs, start + self.budget.saturating_sub(outcome.time_exploring))?;
             outcome.time_exploring += start.elapsed();
             self.progress.stage(&format!("choosing tests for {name}"));
+            selection.time_to_minimise = explorer.out_of_time.then(|| self.budget.mul_f64(MINIMISING_SHARE));
             let lost = selection.extend(&mut explorer)?;
             if lost.is_empty() || explorer.out_of_time {
                 break;

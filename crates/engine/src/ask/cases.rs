@@ -60,7 +60,7 @@ fn tidy(explorer: &Explorer, lead: &mut Lead, path: &Path) -> Result<Observation
         let is_as_near =
             |_: &Case, other: &Observation| other.end == run.end && path.exit(other) == Some(exit);
         let ordinary = factory.case(lead.case.callable);
-        lead.case = minimise(bench, &mut factory, lead, &ordinary, &is_as_near)?;
+        lead.case = minimise(bench, &mut factory, lead, &ordinary, &is_as_near, None)?;
         bench.run_one(&lead.case, Depth::Trace)
     })
 }

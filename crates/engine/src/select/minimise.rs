@@ -1,5 +1,7 @@
 //! Drops what a case does not need, and makes what the search mangled look ordinary again.
 
+use std::time::Instant;
+
 use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Value};
 use ir::Kind;
 
@@ -22,6 +24,7 @@ struct Minimiser<'m, 'b, 'f> {
     case: Case,
     run: Observation,
     work: u64,
+    deadline: Option<Instant>,
 }
 
 /// What a simpler case must keep, besides its edges.
@@ -38,6 +41,7 @@ pub fn minimise(
     lead: &Lead,
     model: &Case,
     is_wanted: &dyn Fn(&Case, &Observation) -> bool,
+    deadline: Option<Instant>,
 ) -> Result<Case> {
     let run = bench.run_one(&lead.case, Depth::Full)?;
     let mut minimiser = Minimiser {
@@ -48,6 +52,7 @@ pub fn minimise(
         case: lead.case.clone(),
         run,
         work: 0,
+        deadline,
     };
     for global in lead.case.globals.keys() {
         let mut case = minimiser.case.clone();
@@ -56,8 +61,10 @@ pub fn minimise(
     }
     minimiser.conform(&lead.record.as_ref().map_or_else(|| model.clone(), |it| it.completed_from(model)))?;
     let mut next = 0;
-    while let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next) {
-        while minimiser.work < MOST_WORK && minimiser.simplify(&slot)? {}
+    while !minimiser.is_spent()
+        && let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next)
+    {
+        while !minimiser.is_spent() && minimiser.simplify(&slot)? {}
         next += 1;
     }
     Ok(minimiser.case)
@@ -104,11 +111,13 @@ fn without<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 }
 
 impl Minimiser<'_, '_, '_> {
+    fn is_spent(&self) -> bool {
+        self.work >= MOST_WORK || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
     fn accept(&mut self, mut case: Case, keep: Keep) -> Result<bool> {
         self.factory.mend(&mut case);
-        if case == self.case
-            || !self.factory.scope.is_faithful(case.callable, &case.args)
-            || self.work >= MOST_WORK
+        if case == self.case || !self.factory.scope.is_faithful(case.callable, &case.args) || self.is_spent()
         {
             return Ok(false);
         }

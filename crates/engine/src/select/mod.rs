@@ -6,6 +6,7 @@ mod stabilise;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use api::{Case, Depth, Observation, Reason, Result, Surroundings, Test};
 use ir::Edge;
@@ -19,6 +20,8 @@ use crate::explore::{Candidate, Explorer, Lead, Standing};
 const MOST_PASSES: usize = 6;
 /// An edge is given up after this many of its cases have fallen through.
 const MOST_FAILURES: u32 = 4;
+
+const LEAST_TIME_TO_MINIMISE: Duration = Duration::from_millis(20);
 
 pub struct Chosen {
     pub test: Test,
@@ -47,6 +50,8 @@ pub struct Selection {
     pub chosen: Vec<Chosen>,
     /// How many of each edge's cases have fallen through.
     failures: BTreeMap<Edge, u32>,
+    /// The time for minimising the cases of one pass. Only a run that is short of time has a limit.
+    pub time_to_minimise: Option<Duration>,
 }
 
 impl Selection {
@@ -58,7 +63,7 @@ impl Selection {
             if picks.is_empty() {
                 break;
             }
-            for (pick, confirmed) in picks.iter().zip(confirm(explorer, &picks)?) {
+            for (pick, confirmed) in picks.iter().zip(confirm(explorer, &picks, self.time_to_minimise)?) {
                 let reason = confirmed.as_ref().err().cloned().unwrap_or(Reason::Nondeterministic);
                 let confirmed = confirmed.ok();
                 let stable = confirmed.as_ref().map(|chosen| &chosen.edges);
@@ -205,9 +210,11 @@ impl Selection {
 }
 
 /// Minimises each pick, and repeats it warm, then in a fresh process, then backwards and elsewhere.
-fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Verdict<Chosen>>> {
+fn confirm(explorer: &Explorer, picks: &[Pick], time: Option<Duration>) -> Result<Vec<Verdict<Chosen>>> {
     let workshop = explorer.workshop;
-    let refined = workshop.analysis.each(picks.iter().collect(), |pick| refine(explorer, pick));
+    let share = workshop.analysis.jobs() as f64 / picks.len() as f64;
+    let time = time.map(|time| time.mul_f64(share).max(LEAST_TIME_TO_MINIMISE));
+    let refined = workshop.analysis.each(picks.iter().collect(), |pick| refine(explorer, pick, time));
     let mut refined: Vec<Verdict<(Case, Agreement)>> = refined
         .into_iter()
         .map(|refined| refined.unwrap_or_else(|error| Err(Reason::PackageFailed(error.to_string()))))
@@ -237,7 +244,7 @@ fn confirm(explorer: &Explorer, picks: &[Pick]) -> Result<Vec<Verdict<Chosen>>> 
     Ok(picks.iter().zip(refined).map(chosen).collect())
 }
 
-fn refine(explorer: &Explorer, pick: &Pick) -> Result<Verdict<(Case, Agreement)>> {
+fn refine(explorer: &Explorer, pick: &Pick, time: Option<Duration>) -> Result<Verdict<(Case, Agreement)>> {
     let (workshop, lead) = (explorer.workshop, &pick.candidate.lead);
     let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(Err(Reason::Nondeterministic)) };
     let model = factory.case(lead.case.callable);
@@ -256,7 +263,9 @@ fn refine(explorer: &Explorer, pick: &Pick) -> Result<Verdict<(Case, Agreement)>
         let isolated =
             if purpose.is_empty() { None } else { isolate(bench, &mut factory, &lead.case, &is_wanted)? };
         let Some(case) = isolated else { return Ok(Err(Reason::Nondeterministic)) };
-        let case = minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted)?;
+        let deadline = time.map(|time| Instant::now() + time);
+        let case =
+            minimise(bench, &mut factory, &Lead { case, ..lead.clone() }, &model, &is_wanted, deadline)?;
         let mut agreement = Agreement::new(workshop.scope.program, bench.run_one(&case, Depth::Full)?);
         if let Err(call) = agreement.doubt(workshop, &case) {
             return Ok(Err(Reason::NoSeam(call)));
