@@ -148,7 +148,13 @@ impl Pass<'_> {
     ) {
         let unnamed =
             if place.hint.kind() == Some(Kind::Token) { Hint::Maybe(Kind::Token) } else { Hint::None };
-        detect::labelled(text, unnamed, |range, hint| {
+        let rules = self.rules;
+        let ruled = |name: &str| {
+            let is_possible = !name.is_empty() && !rules.rules.is_empty();
+            let hint = is_possible.then(|| place.field(name, Default::default, rules).hint);
+            hint.filter(|hint| matches!(hint, Hint::Ruled(_)))
+        };
+        detect::labelled(text, unnamed, ruled, |range, hint| {
             let (raw, shift) = (&text[range.clone()], |inner: Range<usize>| {
                 range.start + inner.start..range.start + inner.end
             });

@@ -83,6 +83,11 @@ impl Pass<'_> {
     }
 
     fn list(&mut self, items: &mut [Datum], place: &Place) {
+        if let [year, month, day, ..] = items
+            && self.birth_date([year, month, day], place)
+        {
+            return;
+        }
         if let Some(text) = spelled(items) {
             let new = self.text(&text, place).unwrap_or(text);
             for (item, letter) in items.iter_mut().zip(new.chars()) {
@@ -100,7 +105,33 @@ impl Pass<'_> {
         }
     }
 
+    /// Masks a year, a month and a day as their text would be, and says whether they were a date of birth.
+    fn birth_date(&mut self, parts: [&mut Datum; 3], place: &Place) -> bool {
+        let (Some(Kind::BirthDate), [Datum::Int(year @ 1800..=2200), Datum::Int(month), Datum::Int(day)]) =
+            (place.hint.kind(), parts)
+        else {
+            return false;
+        };
+        let new = self.text(&format!("{year}-{month:02}-{day:02}"), place).unwrap_or_default();
+        for (part, new) in [year, month, day].into_iter().zip(new.split('-').filter_map(|it| it.parse().ok()))
+        {
+            *part = new;
+        }
+        true
+    }
+
     fn object(&mut self, fields: &mut BTreeMap<String, Datum>, place: &Place) {
+        let mut parts = [None, None, None];
+        for (name, value) in fields.iter_mut().filter(|_| place.hint.kind() == Some(Kind::BirthDate)) {
+            let names = [&["year"][..], &["month", "monthValue"], &["day", "dayOfMonth"]];
+            let at = names.iter().position(|names| names.iter().any(|it| it.eq_ignore_ascii_case(name)));
+            if let (Some(at), Datum::Int(_)) = (at, &*value) {
+                parts[at] = Some(value);
+            }
+        }
+        if let [Some(year), Some(month), Some(day)] = parts {
+            self.birth_date([year, month, day], place);
+        }
         let company = Company::of(|| fields.iter().map(|(name, value)| (name.as_str(), value)));
         let mut renamed = Vec::new();
         for (name, value) in fields.iter_mut() {

@@ -22,4 +22,4 @@ pub use capture::{Capture, seeds};
 pub use distil::{Distiller, Quota};
 pub use read::{DEPTH_LIMIT, FILE_LIMIT, Format, RECORD_LIMIT, Reading, Sink, parse, read, stream};
 pub use single::bind_value;
-pub use write::{Encoding, write};
+pub use write::{Encoding, ends_whole, write};

@@ -29,3 +29,13 @@ pub fn write(out: &mut impl Write, record: &Record, encoding: Encoding) -> io::R
     };
     out.write_all(&bytes)
 }
+
+/// Whether MessagePack ends where a record does, so that more can follow.
+pub fn ends_whole(mut capture: impl std::io::BufRead) -> std::io::Result<bool> {
+    while !capture.fill_buf()?.is_empty() {
+        if rmp_serde::from_read::<_, serde::de::IgnoredAny>(&mut capture).is_err() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -102,8 +102,7 @@ func (e *encoder) error(err error, depth int) {
 	t := pointee(reflect.TypeOf(err))
 	message := "an error whose text was not recorded"
 	// The goroutine may hold the very lock that the method wants.
-	canAsk := t.Kind() != reflect.Struct || len(shapeOf(t).locks) == 0
-	canAsk = canAsk && wordsOf(err).data != nil
+	canAsk := wordsOf(err).data != nil && !leadsToLock(reflect.ValueOf(err), lockSearchDepth)
 	if canAsk {
 		if text := err.Error(); len(text) <= e.limits.text {
 			message = text
@@ -123,4 +122,37 @@ func (e *encoder) error(err error, depth int) {
 		}
 	}
 	e.write("}")
+}
+
+const lockSearchDepth = 6
+
+// leadsToLock goes by types, and reads only the interfaces in an error's own fields, such as its cause.
+func leadsToLock(value reflect.Value, depth int) bool {
+	value = reflect.Indirect(value)
+	if !value.IsValid() || depth == 0 {
+		return false
+	}
+	if value.Kind() == reflect.Struct {
+		for i := 0; i < value.NumField(); i++ {
+			if field := value.Field(i); field.Kind() == reflect.Interface && leadsToLock(field.Elem(), depth-1) {
+				return true
+			}
+		}
+	}
+	return holdsLock(value.Type(), depth)
+}
+
+func holdsLock(t reflect.Type, depth int) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return depth > 0 && holdsLock(t.Elem(), depth-1)
+	case reflect.Struct:
+		for _, f := range shapeOf(t).fields {
+			if depth > 0 && holdsLock(f.typ, depth-1) {
+				return true
+			}
+		}
+		return len(shapeOf(t).locks) > 0
+	}
+	return false
 }

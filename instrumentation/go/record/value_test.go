@@ -31,6 +31,14 @@ func encoded[T any](value T) string {
 	return string(call.fillHoles(nil, call.snapshot(Copy(value), "", asInput), 0))
 }
 
+type full struct{ queue *guarded }
+
+func (f full) Error() string {
+	f.queue.mu.Lock()
+	defer f.queue.mu.Unlock()
+	return "full"
+}
+
 func TestValuesThatCannotBeReadAreOmitted(t *testing.T) {
 	locked := &guarded{Count: 1, Name: "a"}
 	locked.mu.Lock()
@@ -44,6 +52,7 @@ func TestValuesThatCannotBeReadAreOmitted(t *testing.T) {
 		"a library's machinery": {encoded(&http.Transport{}), omitted},
 		"text as runes":         {encoded([]rune("欧阳")), omitted},
 		"too deep":              {encoded(nest{{{{{}}}}}), `[[[[` + omitted + `]]]]`},
+		"an error that locks":   {encoded[error](full{locked})[:60], `{"$":"error","message":"an error whose text was not recorded`},
 		"an error's text":       {encoded(errors.New("a\xff")), `{"$":"error","message":"a` + "\ufffd" + `"}`},
 	} {
 		if test.got != test.want {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -45,6 +45,13 @@ impl Output {
             return Err(Error::input(
                 format!("{} exists, and is not a capture that can be added to", path.display()),
                 "Give --out a new file.",
+            ));
+        }
+        // Records have no separator there, so those after half a record could not be read.
+        if length > 0 && encoding == Encoding::MessagePack && !ends_whole(&file).map_err(failed)? {
+            return Err(Error::input(
+                format!("{} ends in the middle of a record, so it cannot be added to", path.display()),
+                "Give --out a new file; both can be passed to --traffic.",
             ));
         }
         let mut last = *b"\n";
@@ -103,6 +110,11 @@ fn holds_capture(file: &File, encoding: Encoding) -> io::Result<bool> {
         Encoding::MessagePack => matches!(start[..], [0x80..=0x8f | 0xde, ..]),
     };
     Ok(fits && traffic::parse("", &start).is_ok_and(|capture| capture.is_native()))
+}
+
+fn ends_whole(mut file: &File) -> io::Result<bool> {
+    file.rewind()?;
+    traffic::ends_whole(io::BufReader::new(file))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

@@ -48,12 +48,22 @@ pub fn find(text: &str, census: Census, found: &mut Vec<Finding>) {
     }
 }
 
-/// `scheme://user:password@host`, and `user:password@tcp(host)` as MySQL's driver has it.
+/// `scheme://user:password@host`, MySQL's `user:password@tcp(host)`, and Oracle's `user/password@host`.
 fn credentials(text: &str, found: &mut Vec<Finding>) {
     for (at, _) in text.match_indices('@') {
-        let both = trailing(&text[..at], 256, |letter| !letter.is_whitespace() && !"/\"".contains(letter));
-        let is_authority = text[..at - both.len()].ends_with("://") || text[at..].starts_with("@tcp(");
-        if let Some((_, password)) = both.split_once(':').filter(|(_, it)| is_authority && !it.is_empty()) {
+        let word = trailing(&text[..at], 256, |letter| !letter.is_whitespace() && letter != '"');
+        let is_mysql = ["@tcp(", "@unix(", "@/"].iter().any(|start| text[at..].starts_with(start));
+        let password = match word.rsplit_once("://") {
+            _ if word.contains("jdbc:oracle:") => word.split_once('/').map(|it| it.1),
+            // After a port there is a path, which may have an `@` of its own.
+            Some((_, both)) => both
+                .split_once(':')
+                .filter(|(user, _)| !user.contains('/'))
+                .map(|it| it.1)
+                .filter(|it| it.split_once('/').is_none_or(|(port, _)| port.parse::<u16>().is_err())),
+            None => word.split_once(':').filter(|_| is_mysql).map(|it| it.1),
+        };
+        if let Some(password) = password.filter(|it| !it.is_empty()) {
             found.push(Finding { range: at - password.len()..at, kind: Kind::Password });
         }
     }

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use pathsmith_mask::{Holdback, Key, Masker, Rules};
 use serde_json::{Value as Json, json};
 
-use crate::{argument, call, masked, masker, record};
+use crate::{argument, call, masked, masker, masker_with, record};
 
 /// No list has it, so only its field gives it away.
 const NAME: &str = "Ysolde Quintanilla";
@@ -175,4 +175,40 @@ fn replacements_depend_on_the_key_which_is_never_shown() {
     assert_eq!(with("one"), with("one"));
     assert_ne!(with("one"), with("two"));
     assert_eq!(format!("{:?}", Key::from_secret("one")), "Key(..)");
+}
+
+#[test]
+fn labelled_values_are_found_in_xml_connection_strings_and_printed_objects() {
+    let masker = masker_with(json!({"rules": [{"field": "cognome", "kind": "name"}]}));
+    for (before, secret, after) in [
+        ("/search?cognome=", "Bianchi", "&page=2"),
+        ("<cognome>", "Ferraro", "</cognome>"),
+        ("<ws:password type=\"text\">", "Ccc1berry", "</ws:password>"),
+        ("<password><![CDATA[", "Ddd1berry", "]]></password>"),
+        ("<p name=\"password\" value=\"", "Eee1berry", "\"/>"),
+        ("jdbc:oracle:thin:scott/", "Lych33nut", "@db:1521:orcl"),
+        ("root:", "Kkk1berry", "@/shop"),
+        ("postgres://app:", "Ggg1/berry", "@db/x"),
+        ("Form[lastName=Optional[", "Grabowska", "]]"),
+        ("{password=[", "Cranb4rry", "]}"),
+        ("Login(password=", "p@ss(w0rd)xyz", ")"),
+        ("Server=db;Password=", "Iii1 berry", ";Timeout=5"),
+        ("Authorization: token ", "0a1b2c3d4e5f6a7b8c9d", ""),
+    ] {
+        let new = argument(&masker, "text", json!(format!("{before}{secret}{after}")));
+        let new = new.as_str().unwrap();
+        let middle = new.strip_prefix(before).and_then(|it| it.strip_suffix(after));
+        let ends = [&secret[..4], &secret[secret.len() - 4..]];
+        assert!(middle.is_some_and(|middle| ends.iter().all(|end| !middle.contains(end))), "{secret}: {new}");
+    }
+}
+
+#[test]
+fn a_date_of_birth_in_parts_is_replaced_as_its_text_is() {
+    let masker = masker();
+    let list = argument(&masker, "birthDate", json!([1966, 2, 17]));
+    let object = argument(&masker, "dob", json!({"year": 1966, "month": 2, "day": 17}));
+
+    assert_ne!(list, json!([1966, 2, 17]));
+    assert_eq!(list, json!([object["year"], object["month"], object["day"]]));
 }
