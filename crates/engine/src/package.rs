@@ -63,6 +63,7 @@ impl Job<'_> {
             .flat_map(|capture| traffic::seeds(capture, program, harness.catalog()))
             .collect();
         let mut explorer = Explorer::new(&workshop, self.goals.clone(), !self.aims.is_empty(), recorded);
+        explorer.has_traffic = !self.captures.is_empty();
         explorer.pool.recorded = traffic::Values::new(self.captures, workshop.scope);
         explorer.statements = self.aims.iter().flat_map(Aim::statement_by_edge).collect();
         let (mut outcome, mut selection) = (Outcome::default(), Selection::default());

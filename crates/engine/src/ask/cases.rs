@@ -102,7 +102,7 @@ impl Consultant<'_> {
         let ordinary = Lead { case: factory.case(case.callable), source: Source::Search, record: None };
         let mut conversation = Conversation::new(simplifier.names());
         let code = simplifier.simplify(function, None, &mut conversation.names);
-        let mut shower = Shower { scope, names: &mut conversation.names, is_recorded: false };
+        let mut shower = Shower { scope, names: &mut conversation.names, is_recorded: explorer.has_traffic };
         let (parameters, schema) = (shower.parameters(case.callable), shower.schema(case.callable));
         conversation
             .expect(object(json!({INPUTS: {"type": "array", "items": schema, "maxItems": MOST_CASES}})));
@@ -128,7 +128,7 @@ impl Consultant<'_> {
         let Some(mut base) = explorer.nearest_to(edge) else { return Ok(false) };
         let Some(function) = scope.catalog[base.case.callable].function else { return Ok(false) };
         let (path, is_recorded) =
-            (Path::to(edge, explorer, scope.program, &simplifier), base.record.is_some());
+            (Path::to(edge, explorer, scope.program, &simplifier), explorer.has_traffic);
         let run = tidy(explorer, &mut base, &path)?;
         let mut conversation = Conversation::new(simplifier.names());
         let names = &mut conversation.names;
@@ -186,7 +186,7 @@ impl Consultant<'_> {
         let shower = Shower {
             scope: factory.scope,
             names: &mut conversation.names,
-            is_recorded: base.record.is_some(),
+            is_recorded: explorer.has_traffic,
         };
         let mut editor = Editor::new(shower, factory);
         let answers = answers(reply);

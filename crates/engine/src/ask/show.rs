@@ -17,7 +17,7 @@ pub const CONTEXTS: [(&str, ContextState); 3] =
 pub struct Shower<'a> {
     pub scope: Scope<'a>,
     pub names: &'a mut Names,
-    /// Whether the case descends from a capture record.
+    /// Whether the case may hold recorded values.
     pub is_recorded: bool,
 }
 
@@ -29,6 +29,11 @@ pub fn pointee(types: &Types, ty: TypeId) -> TypeId {
 /// The fields with which a library's object is modelled, such as a decimal's digits and scale.
 pub fn model_fields(types: &Types, ty: TypeId) -> &[ir::Field] {
     if types[ty].role == Some(Role::Approximate) { types.fields(pointee(types, ty)) } else { &[] }
+}
+
+/// Whether a list of this type may spell text.
+fn is_letter(types: &Types, ty: TypeId) -> bool {
+    types[ty].role == Some(Role::Char) || matches!(types.kind(ty), Kind::Int { bits: 8, .. })
 }
 
 impl Shower<'_> {
@@ -126,6 +131,12 @@ impl Shower<'_> {
             (Value::Text(bytes), _) => self.text(bytes),
             (Value::Time { seconds, .. }, _) => {
                 jiff::Timestamp::from_second(*seconds).map_or(Json::Null, |it| self.number(it))
+            }
+            (Value::List(items), _) if self.is_recorded && is_letter(types, inner) => {
+                let letter = |item: &Value| {
+                    if let Value::Int(code) = item { char::from_u32(*code as u32) } else { None }
+                };
+                self.text(items.iter().filter_map(letter).collect::<String>().as_bytes())
             }
             (Value::List(items) | Value::Channel { items, .. }, _) => {
                 items.iter().take(MOST_PARTS).map(|item| self.value(item, inner, depth)).collect()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use api::{Examiner, Flaw, FlawKind, Reason, Result, Source, Task, TestReport, Trial};
+use api::{Examiner, Flaw, FlawKind, Reason, Result, Source, Task, Template, TestReport, Trial};
 use ir::Edge;
 use llm::{Conversation, Prompt, TARGET_MARK};
 
@@ -44,6 +44,12 @@ impl Desk<'_> {
         // No run of source can be moved to another date, or shown a rare draw.
         if edges.iter().any(|edge| is_unrepeatable(program, program[edge.site()].function)) {
             let summary = "it runs code that reads the clock, a random number or a fact about the machine";
+            return Ok(Some(Flaw::new(FlawKind::FailsAssertion, summary)));
+        }
+        // The clock may also be read in ways that the code does not show, such as through a variable.
+        let now = jiff::Timestamp::now();
+        if test.contains(&now.to_string()[..4]) || test.contains(&now.as_second().to_string()[..5]) {
+            let summary = "it holds the present year or time; use a fixed date in another year";
             return Ok(Some(Flaw::new(FlawKind::FailsAssertion, summary)));
         }
         let adopted = match self.examiner.adopt(test, *purpose)? {
@@ -171,11 +177,17 @@ impl Consultant<'_> {
             });
         }
         let (mut trial, mut seen) = (examiner.try_out(draft)?, BTreeSet::new());
+        let mut rewritten = BTreeSet::new();
         while let Err(Flaw { repair: Some((template, test)), .. }) = &trial.outcome
             && seen.len() < MOST_TEMPLATES
             && seen.insert(test.clone())
             && Instant::now() < self.deadline
         {
+            // A value that has to be put in twice differs from run to run.
+            let line = trial.test.lines().zip(test.lines()).position(|(old, new)| old != new);
+            if *template == Template::ActualValue && !rewritten.insert(line) {
+                break;
+            }
             let next = examiner.try_out(test)?;
             // The model should mend its own test, and not one that a template has spoilt.
             if next.outcome.as_ref().is_err_and(|flaw| flaw.kind == FlawKind::Unfit) {

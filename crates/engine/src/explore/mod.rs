@@ -56,6 +56,8 @@ pub struct Explorer<'a> {
     /// The faults in Pathsmith that ended the work on a function.
     pub failures: Vec<(FunctionId, String)>,
     pub out_of_time: bool,
+    /// Whether the run has a capture, whose values may turn up in any case.
+    pub has_traffic: bool,
     pub pool: Pool,
     blame: Blame,
     subjects: Vec<Subject>,
@@ -89,6 +91,7 @@ impl<'a> Explorer<'a> {
             mishaps: Vec::new(),
             failures: Vec::new(),
             out_of_time: false,
+            has_traffic: false,
             pool: Pool::default(),
             subjects,
         }

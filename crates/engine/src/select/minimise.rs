@@ -194,7 +194,9 @@ impl Minimiser<'_, '_, '_> {
         let mut options = Vec::new();
         let is_recorded = self.record.is_some_and(|record| *record.at(&slot.place) == value);
         let keep = |keep| if is_recorded { Keep::Outcome } else { keep };
-        if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
+        if is_recorded && self.is_part_of_model(slot) {
+            return Ok(false);
+        } else if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
             // A value that a reader would take in at a glance may stay for being realistic.
             let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED;
             options.push((Value::Zero, keep(if is_cluttered { Keep::Edges } else { Keep::Outcome })));
@@ -206,6 +208,19 @@ impl Minimiser<'_, '_, '_> {
             options.extend(self.plainer(&value, slot).into_iter().map(|value| (value, Keep::Edges)));
         }
         self.first_accepted(&slot.place, options)
+    }
+
+    /// Such as a decimal's digits, without which it would be another value, not a shorter one.
+    fn is_part_of_model(&self, slot: &Slot) -> bool {
+        let (scope, [outer @ .., _, Part::Field(_)]) = (self.factory.scope, &slot.place.parts[..]) else {
+            return false;
+        };
+        let holds_it = |other: &Slot| other.place.root == slot.place.root && other.place.parts == outer;
+        scope
+            .slots(&self.case)
+            .into_iter()
+            .find(holds_it)
+            .is_some_and(|it| scope.program.types[it.ty].role == Some(ir::Role::Approximate))
     }
 
     fn smaller(&self, value: &Value, slot: &Slot) -> Vec<(Value, Keep)> {

@@ -9,7 +9,16 @@ use super::text::Text;
 const ANNOTATIONS: &str = "Test Override SuppressWarnings TempDir";
 const BARRED_NAMES: &str = "Assume Assumptions ProcessBuilder Random Runtime SecureRandom Thread ThreadLocalRandom \
     Unsafe assumeFalse assumeThat assumeTrue currentTimeMillis getenv nanoTime native pathsmith randomUUID";
-const BARRED_CALLS: [&str; 4] = [".now()", "Math.random(", "new Date()", "System.exit("];
+const BARRED_CALLS: [&str; 8] = [
+    ".now(",
+    "::now",
+    "Clock.system",
+    "Calendar.getInstance(",
+    "new GregorianCalendar()",
+    "Math.random(",
+    "new Date()",
+    "System.exit(",
+];
 /// To expect one of these is to accept any failure at all.
 const VAGUE: &str = "Exception Throwable Error AssertionError";
 
@@ -62,7 +71,9 @@ fn checks(text: &Text, mut tokens: Range<usize>) -> bool {
         let arguments = if is_assertion { text.arguments(at) } else { Vec::new() };
         let is_tautology =
             matches!(&arguments[..], [one, other, ..] if text.code(one.clone()) == text.code(other.clone()));
-        !is_tautology && arguments.into_iter().flatten().any(|part| is_name(text.word(part)))
+        // What the test has set up itself says nothing of the code.
+        let reads_back = arguments.iter().any(|it| text.code(it.clone()).starts_with("System.getProperty("));
+        !is_tautology && !reads_back && arguments.into_iter().flatten().any(|part| is_name(text.word(part)))
     })
 }
 
@@ -76,7 +87,8 @@ fn swallows(text: &Text, keyword: usize) -> bool {
         let mut caught = (0..handler).rev().take_while(|at| text.word(*at) != "catch");
         let catches_failure = caught.any(|at| text.word(at) != "Exception" && lists(VAGUE, text.word(at)));
         let is_expected = has(block, &["fail"]) && checks(text, text.inside(handler)) && !catches_failure;
-        !has(handler, &["fail", "throw"]) && !is_expected
+        let always_fails = has(handler, &["fail", "throw"]) && !has(handler, &["if"]);
+        !always_fails && !is_expected
     })
 }
 
@@ -103,6 +115,7 @@ mod tests {
         let swallowing = [
             "try { assertTrue(f()); } catch (A e) { }",
             "try { f(); } catch (A e) { assertNotNull(e); }",
+            "try { assertTrue(f()); } catch (A e) { if (e.getMessage() == null) throw e; }",
             "try { f(); fail(); } catch (Throwable e) { assertNotNull(e); }",
             "try { f(); fail(); } catch (A e) { assertNotNull(e); } catch (B e) { }",
         ];
