@@ -1,5 +1,6 @@
 //! What the crates say to each other.
 
+mod cache;
 mod case;
 mod catalog;
 mod draft;
@@ -16,6 +17,7 @@ mod report;
 mod suite;
 mod value;
 
+pub use cache::cache_directory;
 pub use case::Case;
 pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Variable};
 pub use draft::{Adopted, Examination, Examiner, Flaw, FlawKind, Template, Trial};

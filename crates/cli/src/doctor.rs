@@ -72,7 +72,7 @@ fn confinement() -> Diagnosis {
 /// Without a cache, runs only start more slowly.
 fn cache() -> Diagnosis {
     let advice = "Set XDG_CACHE_HOME to a directory that you can write to, and runs will start sooner.";
-    let Some(directory) = lang_go::load::cache_directory() else {
+    let Some(directory) = api::cache_directory() else {
         return ailing("cache", "there is no home directory".to_owned(), advice);
     };
     match fs::create_dir_all(&directory).and_then(|()| tempfile::tempfile_in(&directory)) {

@@ -34,10 +34,7 @@ fn key() -> Result<Key> {
 
 /// The key is kept outside the project, so that it does not travel with captures, tests or reports.
 fn key_file() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(in_home)))?;
-    Some(cache.join("pathsmith/mask-key"))
+    Some(api::cache_directory()?.join("mask-key"))
 }
 
 fn stored_secret() -> Result<String> {

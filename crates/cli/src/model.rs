@@ -82,7 +82,7 @@ impl ModelFlags {
             reply_tokens: self.llm_reply_tokens.get(),
             timeout: self.llm_timeout,
         };
-        let cache = lang_java::toolchain::cache_directory().filter(|_| !self.llm_no_cache);
+        let cache = api::cache_directory().filter(|_| !self.llm_no_cache);
         let client =
             llm::Client::new(llm::Settings { endpoint, model: model.clone(), key, caps, cache, log })?;
         Ok(Some(engine::Model { client, rounds: self.llm_rounds.get(), budget: self.llm_budget }))

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
+pub use api::cache_directory;
 use api::{Diagnosis, Error, Result};
 use sandbox::Command;
 
@@ -182,10 +183,4 @@ pub(crate) fn feature_number(version: &str) -> Option<u32> {
 pub fn class_path(entries: impl IntoIterator<Item = impl AsRef<Path>>) -> OsString {
     let entries: Vec<OsString> = entries.into_iter().map(|entry| entry.as_ref().into()).collect();
     entries.join(OsStr::new(":"))
-}
-
-pub fn cache_directory() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    Some(variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(in_home)))?.join("pathsmith"))
 }

@@ -110,7 +110,7 @@ fn unreachable(report: &Report, style: Style) -> Vec<String> {
 fn findings(report: &Report, style: Style) -> Vec<String> {
     let items = report.findings.iter().map(|finding| {
         let kind = match finding.kind {
-            FindingKind::Panic => "fails",
+            FindingKind::Panic => "panics",
             FindingKind::Crash => "crashes",
             FindingKind::Hang => "hangs",
             FindingKind::Exit => "exits the process",

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
+pub use api::cache_directory;
 use api::{Error, Result};
 use sandbox::Command;
 use serde::Serialize;
@@ -110,11 +111,4 @@ fn succeed(command: &mut Command, doing: &str) -> Result<()> {
         true => Ok(()),
         false => Err(Error::internal(doing, String::from_utf8_lossy(&output.stderr).trim())),
     }
-}
-
-pub fn cache_directory() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let base = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-    Some(base.or_else(|| Some(variable("HOME")?.join(in_home)))?.join("pathsmith"))
 }

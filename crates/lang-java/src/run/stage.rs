@@ -14,7 +14,7 @@ use super::programs::{joined, programs};
 use crate::source::{Module, Sources};
 use crate::toolchain::{QUICK_START, class_path};
 
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 12] = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:+UnlockDiagnosticVMOptions",
     // The runner edits static initializers, and does not write their stack maps anew.
@@ -22,6 +22,10 @@ const OPTIONS: [&str; 9] = [
     "-XX:+SuppressFatalErrorMessage",
     "-XX:+DisableAttachMechanism",
     "-Xrs",
+    // Code that is compiled while the JVM starts would keep the order that Machine.java then changes.
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,java.util.ImmutableCollections$Set*::*",
+    "-XX:CompileCommand=exclude,java.util.ImmutableCollections$MapN$*::*",
     "-Djava.awt.headless=true",
     // Most methods are called too seldom to repay a generated accessor.
     "-Dsun.reflect.inflationThreshold=2147483647",
