@@ -79,7 +79,7 @@ fn the_model_repairs_what_templates_cannot_and_sees_its_test_as_repaired() {
         match talk.round() {
             1 => test(talk, right, "defer func() { recover() }()\nF(10)"),
             2 => test(talk, right, "got, _, _ := F(10)\nif got > 10 {\nt.Fail()\n}"),
-            3 => test(talk, right, "F(10)"),
+            3 => test(talk, right, "got, _, err := F(10)\nt.Log(got, err)"),
             4 => test(talk, right, &check("got > \"10\"")),
             5 => test(talk, right, &format!("os.WriteFile(\"stray\", nil, 0o644)\n{}", check("got > 10"))),
             6 => test(talk, right, &check("got < 10")),
