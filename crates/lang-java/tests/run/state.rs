@@ -22,6 +22,7 @@ fn statics_are_reported_and_put_back() {
 fn a_counter_is_not_dirt_and_what_it_gives_varies() {
     let mut jvm = Jvm::here();
     assert_eq!(dirtied(&mut jvm, "next", []), [""; 0]);
+    assert_eq!(dirtied(&mut jvm, "tally", []), ["State.Tally.count"], "an existing test names its class");
     assert!(jvm.effects("next", []).varies);
     let results: BTreeSet<_> = (0..3).map(|_| jvm.result("next", [])).collect();
     assert!(results.len() == 3 && results.contains(&Value::Int(1)), "{results:?}");

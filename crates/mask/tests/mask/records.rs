@@ -195,7 +195,7 @@ fn labelled_values_are_found_in_xml_connection_strings_and_printed_objects() {
         ("Server=db;Password=", "Iii1 berry", ";Timeout=5"),
         ("Authorization: token ", "0a1b2c3d4e5f6a7b8c9d", ""),
     ] {
-        let new = argument(&masker, "text", json!(format!("{before}{secret}{after}")));
+        let new = argument(&masker, "body", json!(format!("{before}{secret}{after}")));
         let new = new.as_str().unwrap();
         let middle = new.strip_prefix(before).and_then(|it| it.strip_suffix(after));
         let ends = [&secret[..4], &secret[secret.len() - 4..]];

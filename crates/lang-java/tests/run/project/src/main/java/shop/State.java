@@ -16,11 +16,11 @@ public class State {
 
     private int visits;
 
-    public static class Counter {
-        private static int last;
+    public static class Tally {
+        private static int count;
 
-        public static int next() {
-            return ++last;
+        public static int tally() {
+            return ++count;
         }
     }
 
