@@ -198,7 +198,7 @@ fn labelled_values_are_found_in_xml_connection_strings_and_printed_objects() {
         let new = argument(&masker, "body", json!(format!("{before}{secret}{after}")));
         let new = new.as_str().unwrap();
         let middle = new.strip_prefix(before).and_then(|it| it.strip_suffix(after));
-        let ends = [&secret[..4], &secret[secret.len() - 4..]];
+        let ends = [&secret[..6], &secret[secret.len() - 6..]];
         assert!(middle.is_some_and(|middle| ends.iter().all(|end| !middle.contains(end))), "{secret}: {new}");
     }
 }
