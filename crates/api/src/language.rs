@@ -22,6 +22,11 @@ pub trait Language {
         Ok(Vec::new())
     }
 
+    /// The changes to build files that would give the project the libraries that `seams` asks for.
+    fn seam_dependencies(&self, _directory: &Path, _seams: &crate::Seams) -> Result<Vec<BuildEdit>> {
+        Ok(Vec::new())
+    }
+
     /// `None` if programs in this language cannot be recorded.
     fn recorder(&self) -> Option<&dyn Recorder> {
         None
@@ -34,6 +39,7 @@ pub struct LoadOptions {
     pub files: Vec<String>,
     /// Runs the project's code even where it cannot be confined.
     pub unconfined: bool,
+    pub seams: crate::Seams,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +85,16 @@ pub trait Project: Sync {
 
     /// A case as source, on one line, for people to read.
     fn spell(&self, catalog: &Catalog, case: &Case) -> String;
+
+    /// The library that would let a test control calls of `callee`, if one would and it is not in use.
+    fn remedy(&self, _callee: &ir::Callee) -> Option<crate::Remedy> {
+        None
+    }
+
+    /// The exact shell command that runs these new files' tests, from the directory that was loaded.
+    fn test_command(&self, _files: &[crate::TestFile]) -> Option<String> {
+        None
+    }
 
     /// What the simplifier needs to know of a file.
     fn outline(&self, _file: FileId) -> Result<Outline> {

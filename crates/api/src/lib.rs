@@ -14,6 +14,7 @@ mod place;
 mod progress;
 mod recording;
 mod report;
+mod seams;
 mod suite;
 mod value;
 
@@ -34,5 +35,6 @@ pub use report::{
     Coverage, FileReport, Finding, FindingKind, InputValue, OpenBranch, Origin, REPORT_VERSION, Reason,
     Report, Source, TargetReport, TargetStatus, TestReport, Warning,
 };
+pub use seams::{Remedy, Seams, names};
 pub use suite::{Suite, Test, TestFile, Verdict};
 pub use value::{ContextState, Fake, Float, Invocation, Value};

@@ -92,6 +92,9 @@ pub struct Generate {
     /// Add JUnit and Mockito to each pom.xml that lacks them
     #[arg(long, conflicts_with = "dry_run")]
     pub add_dependencies: bool,
+    /// Let Go tests use this library, and add it to go.mod if it is not there (repeatable)
+    #[arg(long, value_name = "LIBRARY", value_enum, value_delimiter = ',', conflicts_with = "dry_run")]
+    pub with: Vec<Library>,
     /// Do everything, but write nothing to the project
     #[arg(long)]
     pub dry_run: bool,
@@ -175,6 +178,24 @@ pub enum PathsFormat {
 pub enum Graph {
     Control,
     Data,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Library {
+    /// Script database/sql and gorm
+    #[value(alias = "go-sqlmock")]
+    Sqlmock,
+    /// Patch functions, methods and the clock
+    Mockey,
+}
+
+impl Library {
+    pub fn turn_on(self, seams: &mut api::Seams) {
+        match self {
+            Self::Sqlmock => seams.sqlmock = Some(true),
+            Self::Mockey => seams.mockey = Some(true),
+        }
+    }
 }
 
 impl Exploring {

@@ -18,6 +18,7 @@ pub struct Config {
     #[serde(rename = "version")]
     _version: i64,
     pub masking: mask::Rules,
+    pub seams: api::Seams,
 }
 
 #[derive(Deserialize)]

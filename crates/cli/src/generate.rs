@@ -6,7 +6,7 @@ use report::Files;
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
 use crate::tree::{Edits, REPORT, Tree};
-use crate::{Exit, captures, functions, locate, session, terminal};
+use crate::{Exit, captures, config, functions, locate, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
     let (directory, language) = locate::project(&arguments.directory)?;
@@ -16,20 +16,25 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     for typed in lines {
         add(&mut targets, locate::target(&directory, typed)?);
     }
+    let mut seams = config::load(&directory)?.seams;
+    arguments.with.iter().for_each(|library| library.turn_on(&mut seams));
     let captures = captures::for_seeds(&directory, &arguments.traffic, !arguments.no_mask)?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
     let model = arguments.model.connect(tree.as_ref())?;
 
     let meter = Meter::start();
     meter.stage(&format!("loading {}", directory.display()));
-    let edits = match tree.as_ref().filter(|_| arguments.add_dependencies) {
-        Some(tree) => Some(tree.edit(language.missing_dependencies(&directory)?, &meter)?),
-        None => None,
-    };
+    let mut edits = Vec::new();
+    if let Some(tree) = &tree {
+        if arguments.add_dependencies {
+            edits.push(tree.edit(language.missing_dependencies(&directory)?, &meter)?);
+        }
+        edits.push(tree.edit(language.seam_dependencies(&directory, &seams)?, &meter)?);
+    }
     // Where a method is declared is known only after loading.
     let files = targets.iter().filter(|_| methods.is_empty()).map(|target| target.path.clone()).collect();
-    let project =
-        language.load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined })?;
+    let project = language
+        .load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined, seams })?;
     for typed in methods {
         functions::branches(project.program(), typed)?.into_iter().for_each(|it| add(&mut targets, it));
     }

@@ -22,8 +22,14 @@ pub fn run(arguments: &Paths) -> Result<Exit> {
     let meter = Meter::start();
     meter.stage(&format!("loading {}", directory.display()));
     let files = line.iter().map(|line| line.path.clone()).collect();
-    let project =
-        language.load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined })?;
+    let project = language.load(
+        &directory,
+        &LoadOptions {
+            files,
+            unconfined: arguments.exploring.unconfined,
+            seams: crate::config::load(&directory)?.seams,
+        },
+    )?;
     let program = project.program();
     let function = match &line {
         Some(line) => functions::at(program, line)?,

@@ -19,7 +19,7 @@ impl Bench {
     fn new(file: &str) -> api::Result<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/run/module");
         let project =
-            GoProject::load(&root, &LoadOptions { files: vec![file.to_owned()], unconfined: false })?;
+            GoProject::load(&root, &LoadOptions { files: vec![file.to_owned()], ..LoadOptions::default() })?;
         let package =
             project.program().files.iter().find(|it| it.path == file).expect("it was loaded").package;
         let harness = project.harness(package)?;

@@ -53,7 +53,8 @@ impl Checked {
 }
 
 fn packages(directory: &Path, files: &[&str]) -> (Vec<String>, Vec<String>) {
-    let options = LoadOptions { files: files.iter().map(|it| it.to_string()).collect(), unconfined: false };
+    let options =
+        LoadOptions { files: files.iter().map(|it| it.to_string()).collect(), ..LoadOptions::default() };
     let (sources, _) = check(directory, &options).unwrap();
     let show = |it: &ir::Package| format!("{}{}", it.directory, if it.selected { "" } else { " (imported)" });
     let warnings = sources.warnings.iter().map(|it| format!("{}: {}", it.subject, it.message));

@@ -21,7 +21,7 @@ pub fn module() -> PathBuf {
 
 /// The project, and the package that holds the file.
 pub fn load(root: &Path, file: &str) -> (GoProject, PackageId) {
-    let options = LoadOptions { files: vec![file.to_owned()], unconfined: false };
+    let options = LoadOptions { files: vec![file.to_owned()], ..LoadOptions::default() };
     let project = GoProject::load(root, &options).unwrap();
     let package = project.program().files.iter().find(|it| it.path == file).unwrap().package;
     (project, package)
