@@ -15,6 +15,7 @@ mod progress;
 mod recording;
 mod report;
 mod seams;
+mod shell;
 mod suite;
 mod value;
 
@@ -36,5 +37,6 @@ pub use report::{
     Report, Source, TargetReport, TargetStatus, TestReport, Warning,
 };
 pub use seams::{Remedy, Seams, names};
+pub use shell::shell_line;
 pub use suite::{Suite, Test, TestFile, Verdict};
 pub use value::{ContextState, Fake, Float, Invocation, Value};

@@ -1,7 +1,8 @@
 //! The Go front end: loads a module, lowers it, runs cases on it, and writes and verifies its tests.
 
 pub mod catalog;
-pub mod emit;
+pub mod command;
+mod emit;
 pub mod facts;
 mod http;
 pub mod load;

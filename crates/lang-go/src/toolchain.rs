@@ -103,6 +103,16 @@ impl Toolchain {
         self.environment.push(("GOFLAGS", harmless_flags(&format!("{} {flags}", self.users_flags))));
     }
 
+    /// The build tags in force, with commas between them.
+    pub(crate) fn tags(&self) -> Option<&str> {
+        let (_, flags) = self.environment.iter().rfind(|(name, _)| *name == "GOFLAGS")?;
+        flags.split(' ').rev().find_map(|flag| flag.trim_start_matches('-').strip_prefix("tags="))
+    }
+
+    pub(crate) fn ignores_workspace(&self) -> bool {
+        self.environment.iter().any(|(name, _)| *name == "GOWORK")
+    }
+
     /// For a module that lies under a go.work file which does not list it.
     pub(crate) fn ignore_workspace(&mut self) {
         self.environment.push(("GOWORK", "off".to_owned()));

@@ -1,5 +1,6 @@
 //! The Java front end: loads a Maven project, lowers it, runs cases on it, and writes and verifies its tests.
 
+mod build;
 pub mod catalog;
 pub mod classes;
 mod emit;

@@ -15,7 +15,7 @@ use crate::maven;
 use crate::source::Sources;
 use crate::toolchain::Toolchain;
 
-pub(crate) use plan::java_files;
+pub(crate) use plan::{java_files, relative};
 
 /// Loads and lowers the modules that hold the packages which `options` selects, and those that they need.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
@@ -39,10 +39,11 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         .prefix("pathsmith-")
         .tempdir()
         .map_err(|cause| Error::internal("making a temporary directory", cause))?;
-    let modules = maven::modules(&toolchain, &directory, scratch.path())?;
+    let (build, modules) = maven::modules(&toolchain, &directory, scratch.path())?;
     let mut sources = Sources {
         toolchain,
         directory,
+        build,
         modules,
         program: ir::Program::default(),
         probed: Vec::new(),

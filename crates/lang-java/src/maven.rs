@@ -3,9 +3,12 @@
 //! Maven runs on a copy, as far as `test-compile`, and its debug log tells how each plugin was configured.
 //! That needs no plugin which the project does not use already, so it works offline.
 
+mod command;
 mod equip;
 mod log;
 mod modules;
+mod poms;
+mod skipping;
 mod surefire;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,9 +19,11 @@ use std::{env, fs, io};
 use api::{Error, Result};
 use sandbox::Command;
 
+use crate::build::Build;
 use crate::source::Module;
 use crate::toolchain::{MAVEN_ADVICE, Toolchain, cache_directory, on_path};
 
+pub(crate) use command::test_command;
 pub(crate) use equip::missing_dependencies;
 pub use surefire::Surefire;
 
@@ -41,7 +46,11 @@ const SKIPPED: [&str; 12] = [
 
 /// The modules of the build that `directory` lies in, each after its dependencies. A module's `classes`, there
 /// and on class paths, is Maven's own output directory.
-pub(crate) fn modules(toolchain: &Toolchain, directory: &Path, scratch: &Path) -> Result<Vec<Module>> {
+pub(crate) fn modules(
+    toolchain: &Toolchain,
+    directory: &Path,
+    scratch: &Path,
+) -> Result<(Build, Vec<Module>)> {
     let nearest = directory.ancestors().find(|it| it.join("pom.xml").is_file()).ok_or_else(|| {
         let cause = format!("there is no pom.xml in {} or above it", directory.display());
         Error::input(cause, "name a Maven project's directory")
@@ -50,24 +59,25 @@ pub(crate) fn modules(toolchain: &Toolchain, directory: &Path, scratch: &Path) -
     let only =
         nearest.strip_prefix(root).ok().filter(|_| nearest != root && listed_modules(nearest).is_empty());
     let files = project_files(root).map_err(|cause| unreadable(root, &cause))?;
-    let name = format!("maven-{:016x}.json", fingerprint(toolchain, root, only, &files));
+    let name = format!("maven-2-{:016x}.json", fingerprint(toolchain, root, only, &files));
     let cache = cache_directory().map(|cache| cache.join(name));
-    if let Some(modules) = cache.as_deref().and_then(recall) {
-        return Ok(modules);
+    if let Some(answer) = cache.as_deref().and_then(recall) {
+        return Ok(answer);
     }
     let copy = copy_project(root, &files, scratch).map_err(|cause| unreadable(root, &cause))?;
-    let log = run(toolchain, root, &copy, only, false)?;
+    let (log, uses_wrapper) = run(toolchain, root, &copy, only, false)?;
     let mut executions = log::executions(&log);
     // Only a real compilation resolves the processors that a pom lists.
     if executions.iter().any(|it| !it.list("annotationProcessorPaths").is_empty()) {
-        executions = log::executions(&run(toolchain, root, &copy, only, true)?);
+        executions = log::executions(&run(toolchain, root, &copy, only, true)?.0);
     }
     let modules = modules::assemble(&executions, &log, &copy, root);
+    let build = Build { root: root.to_owned(), uses_wrapper };
     // Generated sources depend on more than the poms, and last only as long as the copy.
     if let Some(cache) = cache.filter(|_| modules.iter().all(|it| it.generated_roots.is_empty())) {
-        remember(&cache, &modules).ok();
+        remember(&cache, &build, &modules).ok();
     }
-    Ok(modules)
+    Ok((build, modules))
 }
 
 fn unreadable(root: &Path, cause: &io::Error) -> Error {
@@ -122,18 +132,18 @@ fn fingerprint(toolchain: &Toolchain, root: &Path, only: Option<&Path>, files: &
     hasher.finish()
 }
 
-fn recall(cache: &Path) -> Option<Vec<Module>> {
-    let modules: Vec<Module> = serde_json::from_slice(&fs::read(cache).ok()?).ok()?;
+fn recall(cache: &Path) -> Option<(Build, Vec<Module>)> {
+    let (build, modules): (Build, Vec<Module>) = serde_json::from_slice(&fs::read(cache).ok()?).ok()?;
     let entries = modules.iter().flat_map(|module| &module.test_class_path);
     let complete = entries.filter(|it| it.extension().is_some_and(|it| it == "jar")).all(|jar| jar.is_file());
-    complete.then_some(modules)
+    complete.then_some((build, modules))
 }
 
-fn remember(cache: &Path, modules: &[Module]) -> io::Result<()> {
+fn remember(cache: &Path, build: &Build, modules: &[Module]) -> io::Result<()> {
     let directory = cache.parent().unwrap_or(cache);
     fs::create_dir_all(directory)?;
     let file = tempfile::NamedTempFile::new_in(directory)?;
-    fs::write(&file, serde_json::to_vec(modules)?)?;
+    fs::write(&file, serde_json::to_vec(&(build, modules))?)?;
     file.persist(cache).map(drop).map_err(|failure| failure.error)
 }
 
@@ -148,21 +158,23 @@ fn copy_project(root: &Path, files: &[PathBuf], scratch: &Path) -> io::Result<Pa
     Ok(copy)
 }
 
-/// Gives the log.
+/// Gives the log, and whether the wrapper wrote it.
 fn run(
     toolchain: &Toolchain,
     root: &Path,
     copy: &Path,
     only: Option<&Path>,
     compile: bool,
-) -> Result<String> {
+) -> Result<(String, bool)> {
     let wrapper = copy.join("mvnw").is_file().then(|| {
         let mut command = Command::new("sh");
         command.arg("./mvnw");
-        command
+        (command, true)
     });
     let mut failure = Error::input("Maven was not found", MAVEN_ADVICE);
-    for mut maven in wrapper.into_iter().chain(on_path("mvn").map(Command::new)) {
+    for (mut maven, is_wrapper) in
+        wrapper.into_iter().chain(on_path("mvn").map(|it| (Command::new(it), false)))
+    {
         maven.args(["--batch-mode", "-X", "-T1", "-Dstyle.color=never"]);
         maven.args(SKIPPED.map(|property| format!("-D{property}=true")));
         maven.arg(format!("-Dmaven.main.skip={}", !compile));
@@ -174,7 +186,7 @@ fn run(
             maven.timeout(TIME_LIMIT).output().map_err(|cause| Error::internal("running Maven", cause))?;
         let text = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
         if output.status.success() {
-            return Ok(text.into_owned());
+            return Ok((text.into_owned(), is_wrapper));
         }
         let reason = log::failure(&text).replace(&*copy.to_string_lossy(), &root.to_string_lossy());
         let advice = format!("make `mvn test-compile` succeed in {}", root.display());

@@ -84,6 +84,10 @@ impl Project for JavaProject {
         crate::emit::spell(&self.sources, catalog, case)
     }
 
+    fn test_command(&self, files: &[api::TestFile]) -> Option<String> {
+        crate::build::test_command(&self.sources, files)
+    }
+
     fn outline(&self, file: FileId) -> Result<Outline> {
         crate::outline::outline(&self.sources, file)
     }

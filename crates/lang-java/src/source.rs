@@ -8,6 +8,7 @@ use ir::{FileId, PackageId, Program};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use crate::build::Build;
 use crate::catalog::{self, Member, Offer};
 use crate::classes::Classes;
 use crate::maven::Surefire;
@@ -17,6 +18,7 @@ pub struct Sources {
     pub toolchain: Toolchain,
     /// The directory that was loaded. Absolute, with no links in it.
     pub directory: PathBuf,
+    pub build: Build,
     /// The modules that hold selected packages, and those that they need, each after its dependencies.
     pub modules: Vec<Module>,
     /// A package's path and name are both its Java name, so two modules' packages may share them.

@@ -145,7 +145,7 @@ fn is_generated(text: &str) -> bool {
         || text.contains("\n@javax.annotation.Generated")
 }
 
-fn relative(path: &Path, directory: &Path) -> String {
+pub(crate) fn relative(path: &Path, directory: &Path) -> String {
     let shared =
         directory.ancestors().enumerate().find_map(|(up, it)| Some((up, path.strip_prefix(it).ok()?)));
     let (up, rest) = shared.unwrap_or((0, path));

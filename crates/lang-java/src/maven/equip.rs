@@ -6,7 +6,8 @@ use std::path::Path;
 use api::{BuildEdit, Error, Result};
 use roxmltree::{Document, Node};
 
-use super::surefire::{self, Surefire, child};
+use super::poms::child;
+use super::surefire::{self, Surefire};
 use crate::load::java_files;
 use crate::source::{JUnit, Module};
 use crate::toolchain::Toolchain;
@@ -30,7 +31,7 @@ pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
     let failed = |cause| Error::internal("reading the project", cause);
     let (directory, scratch) =
         (directory.canonicalize().map_err(failed)?, tempfile::tempdir().map_err(failed)?);
-    let modules = super::modules(&Toolchain::find()?, &directory, scratch.path())?;
+    let (_, modules) = super::modules(&Toolchain::find()?, &directory, scratch.path())?;
     let is_wanted = |module: &&Module| {
         (module.junit.is_none() || module.mockito.is_none() || lacks_surefire(module))
             && java_files(&module.source_roots).iter().any(|file| file.starts_with(&directory))

@@ -2,16 +2,15 @@
 //!
 //! An older one runs none of them, and reports success.
 
-use std::fs;
 use std::path::Path;
 
-use roxmltree::{Document, Node};
 use serde::{Deserialize, Serialize};
+
+use super::poms::{self, Poms, child, property_in, text};
 
 pub(super) const PLUGIN: &str = "maven-surefire-plugin";
 const FIRST_FOR_JUNIT_5: (u32, u32) = (2, 22);
 const FIRST_MAVEN_THAT_HAS_IT: (u32, u32) = (3, 9);
-const MOST_PARENTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Surefire {
@@ -24,42 +23,22 @@ pub enum Surefire {
     OldByDefault,
 }
 
-pub(super) fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
-    node.children().find(|it| it.tag_name().name() == name)
-}
-
-fn text<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    child(node, name)?.text().map(str::trim)
-}
-
 fn is_before(version: &str, first: (u32, u32)) -> bool {
     let mut numbers = version.split(['.', '-']).map(|it| it.parse().ok());
     numbers.next().flatten().zip(numbers.next().flatten()).is_some_and(|version| version < first)
 }
 
 pub(super) fn of(module: &Path, maven_log: &str) -> Surefire {
-    let (mut poms, mut next) = (Vec::new(), Some(module.join("pom.xml")));
-    while let Some(path) = next.take().filter(|_| poms.len() < MOST_PARENTS) {
-        let pom = String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
-        let Ok(document) = Document::parse(&pom) else { break };
-        next = child(document.root_element(), "parent").map(|parent| {
-            let path = path.with_file_name(text(parent, "relativePath").unwrap_or("../pom.xml"));
-            if path.is_dir() { path.join("pom.xml") } else { path }
-        });
-        poms.push(pom);
-    }
-    let documents: Vec<Document> = poms.iter().filter_map(|pom| Document::parse(pom).ok()).collect();
-    let roots = || documents.iter().map(Document::root_element);
-    let plugins =
-        || roots().flat_map(|root| root.descendants()).filter(|it| text(*it, "artifactId") == Some(PLUGIN));
-    let property = |name: &str| roots().find_map(|root| text(child(root, "properties")?, name));
+    let lineage = poms::lineage(module);
+    let poms = Poms::parse(&lineage);
+    let plugins = || poms.plugins(PLUGIN);
     if let Some(version) = plugins().find_map(|plugin| text(plugin, "version")) {
-        let named = version.strip_prefix("${").and_then(|rest| property(rest.trim_end_matches('}')));
+        let named = property_in(version).and_then(|name| poms.property(name));
         let is_old = is_before(named.unwrap_or(version), FIRST_FOR_JUNIT_5);
         return if is_old { Surefire::OldByChoice } else { Surefire::Current };
     }
     let maven = maven_log.split("Apache Maven ").nth(1).and_then(|rest| rest.split(' ').next());
-    let are_all_at_hand = roots().next_back().is_some_and(|root| child(root, "parent").is_none());
+    let are_all_at_hand = poms.roots().next_back().is_some_and(|root| child(root, "parent").is_none());
     match are_all_at_hand && maven.is_some_and(|version| is_before(version, FIRST_MAVEN_THAT_HAS_IT)) {
         false => Surefire::Current,
         true if plugins().next().is_some() => Surefire::OldByChoice,
@@ -69,6 +48,8 @@ pub(super) fn of(module: &Path, maven_log: &str) -> Surefire {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
