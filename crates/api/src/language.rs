@@ -46,10 +46,13 @@ pub struct LoadOptions {
 pub struct BuildEdit {
     /// Absolute.
     pub path: PathBuf,
+    /// Empty for a file that does not exist yet.
     pub before: Vec<u8>,
     pub after: Vec<u8>,
     /// What it adds, for people to read.
     pub additions: Vec<String>,
+    /// The edit is taken back if no new test file holds this text, and no later edit stays.
+    pub only_for: Option<String>,
 }
 
 #[derive(Clone, Debug)]

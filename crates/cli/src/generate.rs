@@ -5,7 +5,7 @@ use report::Files;
 
 use crate::arguments::{Generate, ReportFormat};
 use crate::progress::Meter;
-use crate::tree::{Edits, REPORT, Tree};
+use crate::tree::{REPORT, Tree};
 use crate::{Exit, captures, config, functions, locate, session, terminal};
 
 pub fn run(arguments: &Generate) -> Result<Exit> {
@@ -48,7 +48,7 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     if let Some(tree) = &tree {
         tree.write(&generated.files, &json)?;
     }
-    edits.into_iter().for_each(Edits::keep);
+    edits.into_iter().for_each(|edits| edits.keep_for(&generated.files));
     let stored = locate::without_pattern(&arguments.directory).join(REPORT);
     let stored = stored.strip_prefix(".").unwrap_or(&stored).to_string_lossy();
     let files = if tree.is_some() { Files::Written { report: &stored } } else { Files::DryRun };

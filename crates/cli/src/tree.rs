@@ -20,18 +20,28 @@ pub struct Tree {
 }
 
 /// Changes to build files, which are taken back if the run fails.
-pub struct Edits(Vec<BuildEdit>);
+pub struct Edits(Vec<Made>);
+
+struct Made {
+    edit: BuildEdit,
+    is_new_file: bool,
+}
 
 impl Edits {
-    pub fn keep(mut self) {
-        self.0.clear();
+    /// Keeps those that the new files need, and takes back the rest.
+    pub fn keep_for(mut self, files: &[TestFile]) {
+        let is_used = |text: &String| files.iter().any(|file| file.text.contains(text));
+        let last = self.0.iter().rposition(|made| made.edit.only_for.as_ref().is_none_or(is_used));
+        self.0.drain(..last.map_or(0, |last| last + 1));
     }
 }
 
 impl Drop for Edits {
     fn drop(&mut self) {
-        for edit in &self.0 {
-            let _ = replace(&edit.path, &edit.after, &edit.before);
+        for Made { edit, is_new_file } in self.0.iter().rev() {
+            if replace(&edit.path, &edit.after, &edit.before).is_ok() && *is_new_file {
+                let _ = fs::remove_file(&edit.path);
+            }
         }
     }
 }
@@ -56,8 +66,13 @@ impl Tree {
         let mut made = Edits(Vec::new());
         for edit in edits {
             progress.stage(&format!("adding {} to {}", edit.additions.join(", "), edit.path.display()));
-            replace(&edit.path, &edit.before, &edit.after).map_err(|error| unwritable(&edit.path, &error))?;
-            made.0.push(edit);
+            let is_new_file = edit.before.is_empty() && !edit.path.exists();
+            let outcome = match is_new_file {
+                true => place_new(&edit.path, &edit.after),
+                false => replace(&edit.path, &edit.before, &edit.after),
+            };
+            outcome.map_err(|error| unwritable(&edit.path, &error))?;
+            made.0.push(Made { edit, is_new_file });
         }
         Ok(made)
     }
@@ -121,7 +136,7 @@ fn replace(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn place_new(path: &Path, text: &str) -> io::Result<()> {
+fn place_new(path: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
     staged(path, text)?.persist_noclobber(path)?;
     Ok(())
 }

@@ -2,7 +2,8 @@
 
 pub mod catalog;
 pub mod command;
-mod emit;
+pub mod emit;
+mod equip;
 pub mod facts;
 mod http;
 pub mod load;

@@ -37,6 +37,10 @@ impl Language for Go {
         Ok(Box::new(GoProject::load(directory, options)?))
     }
 
+    fn seam_dependencies(&self, directory: &Path, seams: &api::Seams) -> Result<Vec<api::BuildEdit>> {
+        crate::equip::edits(directory, seams)
+    }
+
     fn recorder(&self) -> Option<&dyn Recorder> {
         Some(self)
     }

@@ -72,7 +72,7 @@ fn edit(module: &Module) -> Result<BuildEdit> {
         after = add(&after, artifact).map_err(by_hand)?;
         additions.push(format!("{} {}", artifact.name, artifact.version));
     }
-    Ok(BuildEdit { path, before, after, additions })
+    Ok(BuildEdit { path, before, after, additions, only_for: None })
 }
 
 fn add(pom: &[u8], artifact: Artifact) -> std::result::Result<Vec<u8>, String> {
