@@ -99,7 +99,7 @@ impl Server {
         self.process.wait().unwrap()
     }
 
-    fn signal(&self, signal: i32) {
+    pub fn signal(&self, signal: i32) {
         // SAFETY: the call takes no pointers.
         unsafe { libc::killpg(self.process.id() as i32, signal) };
     }
