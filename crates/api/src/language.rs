@@ -69,6 +69,11 @@ pub trait Project: Sync {
     /// What loading had to leave out.
     fn warnings(&self) -> Vec<Warning>;
 
+    /// What a test may do in a package, before any compiler has confirmed it.
+    fn catalog(&self, package: PackageId) -> Result<Catalog> {
+        Ok(self.harness(package)?.catalog().clone())
+    }
+
     /// Builds what is needed to run cases in a package.
     fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>>;
 
@@ -88,6 +93,11 @@ pub trait Project: Sync {
 
     /// A case as source, on one line, for people to read.
     fn spell(&self, catalog: &Catalog, case: &Case) -> String;
+
+    /// Whether a test decides what this library call gives, through a request, a script or a patch.
+    fn controls(&self, _callee: &ir::Callee) -> bool {
+        false
+    }
 
     /// The library that would let a test control calls of `callee`, if one would and it is not in use.
     fn remedy(&self, _callee: &ir::Callee) -> Option<crate::Remedy> {

@@ -14,6 +14,7 @@ mod place;
 mod progress;
 mod recording;
 mod report;
+mod scan;
 mod seams;
 mod shell;
 mod suite;
@@ -33,9 +34,10 @@ pub use place::{Part, Place, Root, Scope, Slot};
 pub use progress::{Progress, Silent};
 pub use recording::{COLLECTOR_VARIABLE, Deployment, Launch, Recorder};
 pub use report::{
-    Coverage, FileReport, Finding, FindingKind, InputValue, OpenBranch, Origin, REPORT_VERSION, Reason,
-    Report, Source, TargetReport, TargetStatus, TestReport, Warning,
+    Coverage, FileReport, Finding, FindingKind, InputValue, MissingLibrary, OpenBranch, Origin,
+    REPORT_VERSION, Reason, Report, Source, TargetReport, TargetStatus, TestReport, Warning,
 };
+pub use scan::{Blocker, Scan, ScannedFunction};
 pub use seams::{Remedy, Seams, names};
 pub use shell::shell_line;
 pub use suite::{Suite, Test, TestFile, Verdict};

@@ -24,6 +24,20 @@ pub struct Report {
     /// Present when a language model was configured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<crate::ModelReport>,
+    /// The shell command that runs the new tests, from the project's directory.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_command: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_libraries: Vec<MissingLibrary>,
+}
+
+/// A test library that the project does not use, and that would open branches.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct MissingLibrary {
+    pub library: String,
+    /// How many open branches lie behind calls that it would control, or are decided by them.
+    pub branches: usize,
+    pub advice: String,
 }
 
 /// Counts branches: each outcome of a condition, each clause, each loop's body and end, each function's entry.

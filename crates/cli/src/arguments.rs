@@ -13,6 +13,7 @@ Examples:
   pathsmith generate ./...                          Write tests for every package below here
   pathsmith generate --target orders/refund.go:42   Write a test that runs one line
   pathsmith generate --target Orders#refund         Write tests for all branches of a method
+  pathsmith scan                                    See where tests are missing, and what blocks them
   pathsmith paths Service.Refund                    List a function's paths and what decides them
   pathsmith record --out calls.jsonl -- go run .    Record real calls, for generate --traffic
   pathsmith doctor                                  Check this machine";
@@ -58,6 +59,9 @@ pub enum Command {
     /// Write tests for a project, or for chosen lines of it
     #[command(after_help = GENERATE_EXAMPLES)]
     Generate(Generate),
+    /// List the functions with most uncovered branches, and what blocks them
+    #[command(after_help = crate::scan::EXAMPLES)]
+    Scan(crate::scan::Scan),
     /// List a function's branch paths, or draw its graphs
     #[command(after_help = PATHS_EXAMPLES)]
     Paths(Paths),
@@ -101,6 +105,8 @@ pub struct Generate {
     /// What to print on standard output
     #[arg(long, value_enum, default_value = "text")]
     pub format: ReportFormat,
+    #[command(flatten)]
+    pub filter: crate::filter::FilterFlags,
     #[command(flatten)]
     pub exploring: Exploring,
     #[command(flatten)]
@@ -152,6 +158,12 @@ pub struct Exploring {
     /// A run that ends within its budget gives the same result for the same seed
     #[arg(long, value_name = "N", default_value = "0")]
     pub seed: u64,
+    #[command(flatten)]
+    pub workers: Workers,
+}
+
+#[derive(Args)]
+pub struct Workers {
     /// How many workers run at once [default: the number of processors]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -200,9 +212,14 @@ impl Library {
 
 impl Exploring {
     pub fn options(&self, targets: Vec<engine::Target>, captures: Vec<traffic::Capture>) -> engine::Options {
-        let jobs =
-            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        engine::Options { budget: self.budget, seed: self.seed, jobs, targets, captures }
+        let (budget, seed, jobs) = (self.budget, self.seed, self.workers.count());
+        engine::Options { budget, seed, jobs, targets, captures, ..engine::Options::default() }
+    }
+}
+
+impl Workers {
+    pub fn count(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 }
 

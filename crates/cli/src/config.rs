@@ -1,12 +1,14 @@
 //! `pathsmith.toml`. Each section is a field of [`Config`], with its type in the crate that uses it.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use api::{Error, Result};
 use serde::Deserialize;
 
-const FILE: &str = "pathsmith.toml";
+use crate::filter::{Choice, PathPattern};
+
+pub const FILE: &str = "pathsmith.toml";
 const VERSION: i64 = 1;
 /// In bytes.
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -17,6 +19,11 @@ const SIZE_LIMIT: u64 = 1 << 20;
 pub struct Config {
     #[serde(rename = "version")]
     _version: i64,
+    /// Where the file is. Its paths start there.
+    #[serde(skip)]
+    pub directory: PathBuf,
+    pub files: Choice<PathPattern>,
+    pub functions: Choice<String>,
     pub masking: mask::Rules,
     pub seams: api::Seams,
 }
@@ -38,13 +45,16 @@ pub fn load(directory: &Path) -> Result<Config> {
                     "Make it a readable file of UTF-8 text, of at most 1 MiB.",
                 )
             })?;
-            return parse(&path.display().to_string(), &text);
+            return Ok(Config {
+                directory: directory.to_owned(),
+                ..parse(&path.display().to_string(), &text)?
+            });
         }
         if directory.join(".git").exists() {
             break;
         }
     }
-    Ok(Config::default())
+    Ok(Config { directory, ..Config::default() })
 }
 
 fn read(path: &Path) -> io::Result<String> {
@@ -59,9 +69,17 @@ fn parse(name: &str, text: &str) -> Result<Config> {
     let refuse = |error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
-        let advice = match error.message().contains("escape") {
-            true => r"Put a pattern in single quotes, where `\` stands for itself: pattern = 'EMP-\d{6}'.",
-            false => "Correct that line; docs/configuration.md lists the settings.",
+        let advice = match error.message() {
+            it if it.contains("escape") => {
+                r"Put a pattern in single quotes, where `\` stands for itself: pattern = 'EMP-\d{6}'."
+            }
+            it if it.contains("expected a sequence") => {
+                "Write a list in brackets, even of one: exclude = [\"legacy\"]."
+            }
+            it if it.starts_with("unknown field `include") || it.starts_with("unknown field `exclude") => {
+                "`include` and `exclude` go below a line [files], or [functions]."
+            }
+            _ => "Correct that line; docs/configuration.md lists the settings.",
         };
         Error::input(format!("{name}:{line}: {}", error.message().trim_end()), advice)
     };

@@ -4,6 +4,7 @@ use api::{LoadOptions, Progress, Report, Result, TargetStatus};
 use report::Files;
 
 use crate::arguments::{Generate, ReportFormat};
+use crate::filter::Filter;
 use crate::progress::Meter;
 use crate::tree::{REPORT, Tree};
 use crate::{Exit, captures, config, functions, locate, session, terminal};
@@ -16,7 +17,8 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     for typed in lines {
         add(&mut targets, locate::target(&directory, typed)?);
     }
-    let mut seams = config::load(&directory)?.seams;
+    let config = config::load(&directory)?;
+    let mut seams = config.seams.clone();
     arguments.with.iter().for_each(|library| library.turn_on(&mut seams));
     let captures = captures::for_seeds(&directory, &arguments.traffic, !arguments.no_mask)?;
     let tree = if arguments.dry_run { None } else { Some(Tree::lock(&directory)?) };
@@ -33,13 +35,22 @@ pub fn run(arguments: &Generate) -> Result<Exit> {
     }
     // Where a method is declared is known only after loading.
     let files = targets.iter().filter(|_| methods.is_empty()).map(|target| target.path.clone()).collect();
-    let project = language
-        .load(&directory, &LoadOptions { files, unconfined: arguments.exploring.unconfined, seams })?;
+    let project = language.load(
+        &directory,
+        &LoadOptions { files, unconfined: arguments.exploring.workers.unconfined, seams },
+    )?;
     for typed in methods {
         functions::branches(project.program(), typed)?.into_iter().for_each(|it| add(&mut targets, it));
     }
-    let generated =
-        engine::generate_with(&*project, &arguments.exploring.options(targets, captures), model, &meter)?;
+    // A target is wanted whatever the includes and excludes say.
+    let filter = match targets[..] {
+        [] => Filter::new(project.program(), &directory, &config, &arguments.filter)?,
+        _ => Filter::default(),
+    };
+    let options =
+        engine::Options { left_out: filter.left_out, ..arguments.exploring.options(targets, captures) };
+    let mut generated = engine::generate_with(&*project, &options, model, &meter)?;
+    generated.report.warnings.extend(filter.warnings);
     drop(meter);
     // What an interrupted run found is not worth showing.
     drop(session::uninterrupted());

@@ -4,6 +4,7 @@ mod arguments;
 mod captures;
 mod config;
 mod doctor;
+mod filter;
 mod functions;
 mod generate;
 mod locate;
@@ -12,6 +13,7 @@ mod model;
 mod paths;
 mod progress;
 mod record;
+mod scan;
 mod session;
 mod simplify;
 mod terminal;
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
 fn run(command: &Command) -> Result<Exit> {
     match command {
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Scan(arguments) => scan::run(arguments),
         Command::Paths(arguments) => paths::run(arguments),
         Command::Record(arguments) => record::run(arguments),
         Command::Instrument(arguments) => record::instrument(arguments),

@@ -26,7 +26,7 @@ pub fn run(arguments: &Paths) -> Result<Exit> {
         &directory,
         &LoadOptions {
             files,
-            unconfined: arguments.exploring.unconfined,
+            unconfined: arguments.exploring.workers.unconfined,
             seams: crate::config::load(&directory)?.seams,
         },
     )?;

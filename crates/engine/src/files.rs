@@ -17,6 +17,7 @@ const MOST_CALLEES: usize = 12;
 pub struct FileUse {
     /// By function: whether it may look at a file.
     looks: Vec<bool>,
+    any_looks: bool,
 }
 
 fn calls_any(instruction: &Instruction, starts: &[&str]) -> bool {
@@ -60,12 +61,13 @@ impl FileUse {
     pub fn new(program: &Program) -> Self {
         let looks =
             |function: &Function| function.instructions().any(|it| calls_any(it, program.file_calls.all));
-        Self { looks: program.functions.iter().map(looks).collect() }
+        let looks: Vec<bool> = program.functions.iter().map(looks).collect();
+        Self { any_looks: looks.contains(&true), looks }
     }
 
     pub fn strays(&self, program: &Program, calls: &CallGraph, case: &Case, run: &Observation) -> bool {
         let function_of = |edge: Edge| program[edge.site()].function;
-        if !run.edges().any(|edge| self.looks[function_of(edge).index()]) {
+        if !self.any_looks || !run.edges().any(|edge| self.looks[function_of(edge).index()]) {
             return false;
         }
         let (known, taken) = (program.file_calls, run.edges().collect::<BTreeSet<Edge>>());

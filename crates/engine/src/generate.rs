@@ -5,18 +5,19 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use api::{
-    Coverage, Error, FileReport, OpenBranch, Progress, Project, REPORT_VERSION, Reason, Report, Result,
-    TargetReport, TargetStatus, TestFile, Warning,
+    Coverage, Error, FileReport, MissingLibrary, OpenBranch, Progress, Project, REPORT_VERSION, Reason,
+    Report, Result, TargetReport, TargetStatus, TestFile, Warning,
 };
-use ir::{Edge, FileId, FunctionId, FunctionKind, PackageId, Program, SiteKind};
+use ir::{Edge, FileId, FunctionKind, PackageId, Program, SiteKind};
 
-use crate::Options;
 use crate::ask::{Consultant, Model};
 use crate::explore::Goal;
+use crate::outside::{self, Outside};
 use crate::package::{Job, Outcome};
 use crate::proofs::Proofs;
 use crate::target::Aim;
-use crate::workshop::Analysis;
+use crate::workshop::{Analysis, contained};
+use crate::{Options, census};
 
 pub struct Generated {
     pub report: Report,
@@ -52,7 +53,7 @@ pub fn generate_with(
     let mut run = Run {
         project,
         program,
-        analysis: Analysis::new(program, options.seed, options.jobs)?,
+        analysis: Analysis::for_run(program, options)?,
         aims: options.targets.iter().map(|target| Aim::new(program, target)).collect::<Result<_>>()?,
         branches: BTreeMap::new(),
         covered_before: BTreeSet::new(),
@@ -61,9 +62,8 @@ pub fn generate_with(
         model: model.map(|model| Consultant::new(model, project, progress)),
     };
     run.total.warnings.extend(options.captures.iter().flat_map(|capture| capture.warnings(program)));
-    for function in program.function_ids().filter(|function| run.counts(*function)).collect::<Vec<_>>() {
-        run.branches.entry(program[function].file).or_default().extend(run.analysis.calls.edges_of(function));
-    }
+    let aimed_at: Vec<FileId> = run.aims.iter().map(|aim| program[aim.function].file).collect();
+    run.branches = census::branches(program, &run.analysis, &aimed_at);
     run.proofs.extend(
         &run.analysis,
         program,
@@ -80,14 +80,6 @@ pub fn generate_with(
 }
 
 impl Run<'_> {
-    fn counts(&self, function: FunctionId) -> bool {
-        let (program, file) = (self.program, self.program[function].file);
-        let is_aimed_at = self.aims.iter().any(|aim| program[aim.function].file == file);
-        program[program[file].package].selected
-            && (is_aimed_at || !program[file].generated)
-            && program[program.outermost(function)].kind != FunctionKind::Initializer
-    }
-
     fn is_dead(&self, aim: &Aim) -> bool {
         match aim.statement {
             Some(statement) => self.proofs.covers(aim.function, statement),
@@ -117,16 +109,9 @@ impl Run<'_> {
             program.package_ids().filter(|package| !self.goals(*package).is_empty()).collect();
         let all_goals: usize = packages.iter().map(|package| self.goals(*package).len()).sum();
         progress.stage("measuring the existing tests");
-        for (package, edges) in packages
-            .iter()
-            .zip(self.analysis.each(packages.clone(), |package| project.existing_coverage(package)))
-        {
-            let is_local = |edge: &Edge| program.package_of(program[edge.site()].function) == *package;
-            match edges {
-                Ok(edges) => self.covered_before.extend(edges.into_iter().filter(is_local)),
-                Err(error) => self.warn(*package, format!("its existing tests were not measured: {error}")),
-            }
-        }
+        let (covered, unmeasured) = census::covered(project, &self.analysis, &packages);
+        self.covered_before = covered;
+        self.total.warnings.extend(unmeasured);
         let mut plan: Vec<(PackageId, Vec<Goal>)> =
             packages.into_iter().map(|package| (package, self.goals(package))).collect();
         plan.retain(|(_, goals)| !goals.is_empty());
@@ -150,7 +135,7 @@ impl Run<'_> {
                 progress,
                 tally: (met, all_goals),
             };
-            match job.run(&mut self.proofs, self.model.as_mut()) {
+            match contained(|| job.run(&mut self.proofs, self.model.as_mut())) {
                 Ok(outcome) => {
                     let is_taken = |edge: &Edge| outcome.tests.iter().any(|(_, edges)| edges.contains(edge));
                     met += goals.iter().filter(|goal| goal.iter().any(is_taken)).count();
@@ -218,7 +203,20 @@ impl Run<'_> {
             findings,
             warnings: self.total.warnings.clone(),
             model: None,
+            test_command: (!self.total.files.is_empty())
+                .then(|| self.project.test_command(&self.total.files))
+                .flatten(),
+            missing_libraries: self.missing_libraries(&covered),
         }
+    }
+
+    fn missing_libraries(&self, covered: &BTreeSet<Edge>) -> Vec<MissingLibrary> {
+        let outside = Outside::new(self.project);
+        if !outside.has_remedies() {
+            return Vec::new();
+        }
+        let is_open = |edge: &Edge| !covered.contains(edge) && !self.proofs.edges.contains(edge);
+        outside::missing_libraries(&outside.obstacles(self.total.reasons.keys().copied().filter(is_open)))
     }
 
     fn reason(&self, edge: &Edge) -> Reason {

@@ -1,28 +1,35 @@
 //! Explores a project through its front end, chooses the tests to keep, and makes the report.
 
 mod ask;
+mod census;
 mod explore;
 mod files;
 mod generate;
 mod inputs;
 mod listing;
 mod lost;
+mod outside;
 mod package;
 mod proofs;
 mod provenance;
 mod reach;
 mod reasons;
+mod scan;
 mod select;
 mod target;
 mod workshop;
+mod writing;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 pub use ask::Model;
 pub use generate::{Generated, generate, generate_with};
 pub use listing::list_paths;
+pub use scan::scan;
 pub use target::Target;
 
+#[derive(Default)]
 pub struct Options {
     /// The most wall time for exploring, in the whole run.
     pub budget: Duration,
@@ -31,4 +38,6 @@ pub struct Options {
     /// With none, every branch is a goal.
     pub targets: Vec<Target>,
     pub captures: Vec<traffic::Capture>,
+    /// Declared functions that get no tests, and whose branches do not count.
+    pub left_out: BTreeSet<ir::FunctionId>,
 }

@@ -35,7 +35,7 @@ pub fn list_paths(
     options: &Options,
 ) -> Result<PathListing> {
     let (program, deadline) = (project.program(), Instant::now() + options.budget);
-    let analysis = Analysis::new(program, options.seed, options.jobs)?;
+    let analysis = Analysis::for_run(program, options)?;
     let (paths, truncated) = ir::paths(&program[function], limit);
     let refuted = analysis.each(vec![()], |()| Ok(symbolic::refute(program, function, &paths))).remove(0)?;
     let harness = project.harness(program.package_of(function))?;

@@ -153,8 +153,7 @@ impl Job<'_> {
         let scope = explorer.workshop.scope;
         for retries_left in (0..=MOST_RETRIES).rev() {
             let tests: Vec<Test> = selection.chosen.iter().map(|chosen| chosen.test.clone()).collect();
-            let Suite { files, verdicts } =
-                if tests.is_empty() { Suite::default() } else { self.project.emit(scope.catalog, &tests)? };
+            let Suite { files, verdicts } = crate::writing::suite(self.project, scope.catalog, &tests)?;
             (outcome.files, outcome.tests) = (files, Vec::new());
             let mut lost = Vec::new();
             for (chosen, verdict) in std::mem::take(&mut selection.chosen).into_iter().zip(verdicts) {

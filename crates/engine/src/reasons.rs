@@ -1,9 +1,10 @@
 //! Why an edge is still open.
 
-use api::Reason;
-use ir::{Edge, FunctionKind, Kind, SiteKind};
+use api::{Reason, Scope};
+use ir::{Edge, FunctionId, FunctionKind, Kind, SiteKind};
 
 use crate::explore::Explorer;
+use crate::inputs::Makers;
 use crate::reach::guards_of_site;
 
 /// How far back the reason for code that never ran is looked for.
@@ -59,10 +60,14 @@ fn inherited(explorer: &Explorer, edge: Edge, depth: u32) -> Option<Reason> {
 /// A parameter of the edge's function for which a test has no real value.
 fn unbuildable(explorer: &Explorer, edge: Edge) -> Option<Reason> {
     let (scope, program) = (explorer.workshop.scope, explorer.workshop.scope.program);
-    let function = program.outermost(program[edge.site()].function);
+    unbuildable_parameter(scope, &explorer.workshop.makers, program.outermost(program[edge.site()].function))
+}
+
+pub fn unbuildable_parameter(scope: Scope, makers: &Makers, function: FunctionId) -> Option<Reason> {
+    let program = scope.program;
     let callable = scope.catalog.callables.iter().find(|callable| callable.function == Some(function))?;
     let has_no_values = |ty: &ir::TypeId| {
-        let sources = explorer.workshop.makers.of(*ty);
+        let sources = makers.of(*ty);
         let inner = if let Kind::Pointer(inner) = program.types.kind(*ty) { *inner } else { *ty };
         let has_literals =
             scope.catalog.recipes.get(&inner).is_some_and(|recipe| match program.types.kind(inner) {

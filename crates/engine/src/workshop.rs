@@ -1,5 +1,8 @@
 //! What all work on one package shares: its catalog, its runners and its threads.
 
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -18,6 +21,8 @@ pub struct Analysis {
     pub links: Links,
     pub calls: CallGraph,
     files: FileUse,
+    /// See [`crate::Options::left_out`].
+    pub left_out: BTreeSet<ir::FunctionId>,
     pub seed: u64,
     threads: rayon::ThreadPool,
     pub cases_run: AtomicU64,
@@ -41,14 +46,26 @@ pub struct Bench<'a> {
     program: &'a ir::Program,
 }
 
+/// Turns a panic into an error, so that it ends only this piece of work.
+pub fn contained<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(fault)?
+}
+
+fn fault(panic: Box<dyn Any + Send>) -> Error {
+    let message =
+        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    Error::internal("a fault in Pathsmith", message.unwrap_or("a thread panicked"))
+}
+
 impl Analysis {
-    pub fn new(program: &ir::Program, seed: u64, jobs: usize) -> Result<Self> {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).build();
+    pub fn for_run(program: &ir::Program, options: &crate::Options) -> Result<Self> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.max(1)).build();
         Ok(Self {
             links: Links::new(program),
             calls: CallGraph::new(program),
             files: FileUse::new(program),
-            seed,
+            left_out: options.left_out.clone(),
+            seed: options.seed,
             threads: threads.map_err(|cause| Error::internal("starting threads", cause))?,
             cases_run: AtomicU64::new(0),
             solver_queries: AtomicU64::new(0),
@@ -76,13 +93,7 @@ impl Analysis {
         work: impl Fn(T) -> Result<R> + Sync,
     ) -> Vec<Result<R>> {
         let isolated = |item| {
-            let (result, usage) = symbolic::with_fresh_context(|| work(item)).map_err(|panic| {
-                let message = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref::<&str>().copied());
-                Error::internal("a fault in Pathsmith", message.unwrap_or("a thread panicked"))
-            })?;
+            let (result, usage) = symbolic::with_fresh_context(|| work(item)).map_err(fault)?;
             self.solver_queries.fetch_add(usage.queries, Ordering::Relaxed);
             self.cut_short.fetch_or(usage.timed_out, Ordering::Relaxed);
             result

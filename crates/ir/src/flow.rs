@@ -35,6 +35,13 @@ pub enum OriginKind {
     External,
 }
 
+impl Origin {
+    /// The result of a library call with this full name.
+    pub fn of_call(name: &str) -> Self {
+        Self { kind: OriginKind::External, name: format!("{}()", names::short_name(name)) }
+    }
+}
+
 /// The data flow of one function. Origins come sorted, and once each.
 pub struct Flow<'a> {
     program: &'a Program,

@@ -65,6 +65,10 @@ impl Project for GoProject {
         self.sources.warnings.clone()
     }
 
+    fn catalog(&self, package: PackageId) -> Result<Catalog> {
+        Ok(crate::catalog::build(&self.sources, package))
+    }
+
     fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>> {
         crate::run::harness(&self.sources, package)
     }

@@ -64,6 +64,10 @@ impl Project for JavaProject {
         self.sources.warnings.clone()
     }
 
+    fn catalog(&self, package: PackageId) -> Result<Catalog> {
+        Ok(self.sources.catalog(package).clone())
+    }
+
     fn harness(&self, package: PackageId) -> Result<Box<dyn Harness>> {
         crate::run::harness(&self.sources, package)
     }

@@ -3,14 +3,16 @@
 mod listing;
 mod model;
 mod reasons;
+mod scan;
 mod style;
 mod summary;
 
 pub use listing::listing_text;
+pub use scan::scan_text;
 pub use style::{Style, count, printable};
 pub use summary::{Files, summary};
 
-use api::{PathListing, Report};
+use api::{PathListing, Report, Scan};
 
 pub fn report_json(report: &Report) -> String {
     line(serde_json::to_string_pretty(report))
@@ -18,6 +20,10 @@ pub fn report_json(report: &Report) -> String {
 
 pub fn listing_json(listing: &PathListing) -> String {
     line(serde_json::to_string_pretty(listing))
+}
+
+pub fn scan_json(scan: &Scan) -> String {
+    line(serde_json::to_string_pretty(scan))
 }
 
 fn line(json: serde_json::Result<String>) -> String {

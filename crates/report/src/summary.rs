@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use api::{Coverage, FindingKind, OpenBranch, Origin, Reason, Report, TargetStatus};
+use api::{Coverage, FindingKind, MissingLibrary, OpenBranch, Origin, Reason, Report, TargetStatus, Warning};
 
 use crate::reasons::explain;
 use crate::style::{Style, brief, call, count, printable};
@@ -20,22 +20,26 @@ pub enum Files<'a> {
 
 /// The outcome comes last, where a terminal leaves it in view.
 pub fn summary(report: &Report, files: Files, style: Style) -> String {
-    let sections = [
-        warnings(report, style),
+    join(&[
+        warnings(&report.warnings, style),
         open_branches(report, style),
+        missing_libraries(&report.missing_libraries, style),
         unreachable(report, style),
         findings(report, style),
         crate::model::section(report, style),
         tests(report, files, style),
         targets(report, style),
         totals(report, files, style),
-    ];
+    ])
+}
+
+pub(crate) fn join(sections: &[Vec<String>]) -> String {
     let shown = sections.iter().filter(|lines| !lines.is_empty());
     shown.map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
 }
 
 /// A heading and the first few items, or nothing when there are no items.
-fn section(heading: String, items: Vec<String>, most: usize) -> Vec<String> {
+pub(crate) fn section(heading: String, items: Vec<String>, most: usize) -> Vec<String> {
     if items.is_empty() {
         return items;
     }
@@ -47,8 +51,24 @@ fn place(path: &str, line: u32) -> String {
     format!("{}:{line}", printable(path))
 }
 
-fn warnings(report: &Report, style: Style) -> Vec<String> {
-    let items = report.warnings.iter().map(|warning| {
+pub(crate) fn missing_libraries(libraries: &[MissingLibrary], style: Style) -> Vec<String> {
+    let item = |it: &MissingLibrary| {
+        format!(
+            "  {}: up to {}\n    {}",
+            it.library,
+            count(it.branches, "branch"),
+            style.faint(&printable(&it.advice))
+        )
+    };
+    section(
+        style.heading("Test libraries that would open branches"),
+        libraries.iter().map(item).collect(),
+        LISTED,
+    )
+}
+
+pub(crate) fn warnings(warnings: &[Warning], style: Style) -> Vec<String> {
+    let items = warnings.iter().map(|warning| {
         let lines: Vec<_> =
             warning.message.lines().take(WARNING_LINES).map(|line| brief(line, 240)).collect();
         format!("  {}: {}", printable(&warning.subject), lines.join("\n    "))
@@ -139,12 +159,16 @@ fn tests(report: &Report, files: Files, style: Style) -> Vec<String> {
         return vec![style.heading("No new tests")];
     }
     let verb = if matches!(files, Files::DryRun) { "Would write" } else { "Wrote" };
+    let command = report.test_command.as_ref().filter(|_| !matches!(files, Files::DryRun));
+    let command =
+        command.map(|command| format!("  Run them in the project's directory: {}", printable(command)));
     let heading = format!("{verb} {} in {}", count(report.tests.len(), "test"), count(by_file.len(), "file"));
     let items =
         by_file.iter().map(|(file, tests)| format!("  {}  ({})", printable(file), count(*tests, "test")));
     section(style.heading(&heading), items.collect(), 2 * LISTED)
         .into_iter()
         .chain(provenance(report))
+        .chain(command)
         .collect()
 }
 

@@ -125,9 +125,11 @@ fn listing_shows_conditions_inputs_and_feasibility() {
 
 #[test]
 fn schemas_are_fresh() {
-    for (name, schema) in
-        [("report", schemars::schema_for!(Report)), ("paths", schemars::schema_for!(PathListing))]
-    {
+    for (name, schema) in [
+        ("report", schemars::schema_for!(Report)),
+        ("paths", schemars::schema_for!(PathListing)),
+        ("scan", schemars::schema_for!(api::Scan)),
+    ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../schemas/{name}.schema.json"));
         let fresh = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {

@@ -9,7 +9,6 @@ mod throughput;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-
 use api::Report;
 use sample::{BILLING, ORDERS};
 

@@ -55,7 +55,8 @@ fn measure(sample: &Sample, project: &Path, capture: &Path) -> Pair {
     let _ = std::fs::remove_file(capture);
     let servers = [None, Some(capture)].map(|capture| sample.start(project, capture));
     servers.iter().for_each(|server| server.signal(libc::SIGSTOP));
-    let pair = Pair { warming: take_turns(&servers, warming_turns(sample)), warm: take_turns(&servers, TURNS) };
+    let pair =
+        Pair { warming: take_turns(&servers, warming_turns(sample)), warm: take_turns(&servers, TURNS) };
     for server in servers {
         server.signal(libc::SIGCONT);
         server.interrupt();
@@ -68,7 +69,7 @@ fn warming_turns(sample: &Sample) -> usize {
     match sample.serve[0] {
         _ if cfg!(debug_assertions) => 1,
         "java" => 100,
-        _ => 30,
+        _ => 50,
     }
 }
 

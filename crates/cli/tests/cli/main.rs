@@ -1,6 +1,8 @@
 //! The real binary, on real Go modules, with the real solver.
 
 mod distil;
+mod failures;
+mod filters;
 mod generate;
 mod handlers;
 mod hard;
@@ -14,6 +16,7 @@ mod recording;
 mod recording_go;
 mod refusals;
 mod sample;
+mod scan;
 mod schema;
 mod services;
 mod simplify;

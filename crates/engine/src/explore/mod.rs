@@ -69,7 +69,8 @@ impl<'a> Explorer<'a> {
         let focal = catalog
             .callable_ids()
             .filter(|id| catalog[*id].focal)
-            .filter_map(|id| Some((id, catalog[id].function?)));
+            .filter_map(|id| Some((id, catalog[id].function?)))
+            .filter(|(_, function)| !workshop.analysis.left_out.contains(function));
         let mut subjects: Vec<Subject> =
             focal.map(|(callable, function)| Subject::new(workshop, callable, function)).collect();
         for case in recorded {

@@ -309,8 +309,7 @@ impl<'f, 'a> Tracer<'f, 'a> {
                 None
             }
             Callee::External(name, _) => {
-                self.found
-                    .insert(Origin { kind: OriginKind::External, name: format!("{}()", short_name(name)) });
+                self.found.insert(Origin::of_call(name));
                 None
             }
             Callee::Intrinsic(..) => None,
