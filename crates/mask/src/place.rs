@@ -83,7 +83,9 @@ impl<'a> Place<'a> {
             _ if meaning.is_bare_name => siblings().hint(self.meaning.owner),
             (_, Hint::Maybe(Kind::Password)) if siblings().have_user => Hint::Sure(Kind::Password),
             // What holds a card is a card: `card.number`, `phones.work`, `password.String`.
-            (Hint::Maybe(kind @ (Kind::Card | Kind::Account)), _) if name.eq_ignore_ascii_case("number") => {
+            (Hint::Maybe(kind @ (Kind::Card | Kind::Account | Kind::Address)), _)
+                if name.eq_ignore_ascii_case("number") =>
+            {
                 Hint::Sure(kind)
             }
             _ if meaning.is_neutral => self.hint,

@@ -103,6 +103,8 @@ fn purpose(name: &str, place: &Place) -> Meaning {
         _ if purpose.is_bare_name => Siblings::default().hint(place.meaning.owner),
         // The argument of `sendEmail` or of `LoadPlan` is as likely anything else.
         Hint::Sure(Kind::Email) | Hint::Business => Hint::None,
+        // As a whole name it is the verb.
+        _ if name.eq_ignore_ascii_case("handle") => Hint::None,
         hint => hint,
     };
     purpose

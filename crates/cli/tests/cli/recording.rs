@@ -215,7 +215,9 @@ fn tests_run_again_though_the_go_command_has_cached_their_result() {
 fn mistakes_are_explained_and_cost_no_file() {
     let project = tour();
     project.write("notes.jsonl", "{\"mine\": true}\n");
+    project.write("cut.msgpack", b"\x83\xa7version\x01\xa7package\xa1p\xa8function\xa1F\x83\xa7vers");
     let before = project.files();
+    project.run(&["record", "--out", "cut.msgpack", "--", "true"]).refuses("ends in the middle of a record");
     project.run(&["record", "--out", "notes.jsonl", "--", "true"]).refuses("is not a capture");
     project.run(&["record", "--out", "no/such.jsonl", "--", "true"]).refuses("cannot write the capture");
     project.run(&["record", "--out", "calls.jsonl.gz", "--", "true"]).refuses("cannot be compressed");

@@ -138,6 +138,8 @@ fn the_name_of_a_function_speaks_for_values_that_have_none() {
     assert!(changes("Run", calling("FindByPhone", json!(["5550142897"]), ""), "5550142897"));
     assert!(changes("Run", calling("Get", json!(["db_password"]), "swordfish"), "swordfish"));
     assert!(changes("Run", calling("Set", json!(["password", "swordfish"]), ""), "swordfish"));
+    assert!(changes("SetHandle", taking("text", "night_owl7"), "night_owl7"));
+    assert!(!changes("Handle", taking("text", "night_owl7"), "night_owl7"));
     assert!(!changes("Product.Rename", taking("name", "Ysolde Kettle"), "Ysolde Kettle"));
     assert!(!changes("checkPassword", json!({"results": ["too short"]}), "too short"));
     assert!(!changes("Run", calling("GetPassword", json!(["u-17"]), ""), "u-17"));
@@ -195,7 +197,7 @@ fn labelled_values_are_found_in_xml_connection_strings_and_printed_objects() {
         ("Server=db;Password=", "Iii1 berry", ";Timeout=5"),
         ("Authorization: token ", "0a1b2c3d4e5f6a7b8c9d", ""),
     ] {
-        let new = argument(&masker, "body", json!(format!("{before}{secret}{after}")));
+        let new = argument(&masker, "text", json!(format!("{before}{secret}{after}")));
         let new = new.as_str().unwrap();
         let middle = new.strip_prefix(before).and_then(|it| it.strip_suffix(after));
         let ends = [&secret[..6], &secret[secret.len() - 6..]];
@@ -211,4 +213,10 @@ fn a_date_of_birth_in_parts_is_replaced_as_its_text_is() {
 
     assert_ne!(list, json!([1966, 2, 17]));
     assert_eq!(list, json!([object["year"], object["month"], object["day"]]));
+}
+
+#[test]
+fn the_number_in_an_address_is_masked_and_that_of_an_order_is_not() {
+    assert_ne!(argument(&masker(), "address", json!({"number": "221b"}))["number"], "221b");
+    assert_eq!(argument(&masker(), "order", json!({"number": "221b"}))["number"], "221b");
 }
