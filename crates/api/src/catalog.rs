@@ -1,6 +1,6 @@
 //! What test source may legally do in one package.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
 use ir::{FunctionId, GlobalId, PackageId, TypeId};
@@ -15,6 +15,8 @@ pub struct Catalog {
     /// The types whose literals a test can write. Of any other type it can use only the zero value (a
     /// struct's only by leaving a field out), a global, or a call's result.
     pub recipes: BTreeMap<TypeId, Recipe>,
+    /// The globals of the [`ir::Patch`]es that a test can make. They are not among the variables.
+    pub patches: BTreeSet<GlobalId>,
     /// Functions of the package that a test cannot call, and why.
     pub uncallable: BTreeMap<FunctionId, String>,
 }

@@ -240,6 +240,10 @@ impl<'a> Scope<'a> {
         matches!(args.first(), Some(Value::Call(call)) if call.callable == maker && self.is_faithful(maker, &call.args))
     }
 
+    pub fn has_patch(&self, case: &Case) -> bool {
+        case.globals.keys().any(|global| self.catalog.patches.contains(global))
+    }
+
     /// Whether the project declares the type.
     pub fn is_own(&self, ty: TypeId) -> bool {
         let declares =

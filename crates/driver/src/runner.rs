@@ -54,7 +54,11 @@ impl<H: Host> WarmRunner<H> {
             let length = request.len();
             let refusal = if case.callable.0 as usize >= catalog.callables.len() {
                 "its callable is not in the catalog"
-            } else if !case.globals.keys().all(|global| catalog.variables.contains_key(global)) {
+            } else if !case
+                .globals
+                .keys()
+                .all(|it| catalog.variables.contains_key(it) || catalog.patches.contains(it))
+            {
                 "it sets a global that is not in the catalog"
             } else {
                 wire::put_case(&mut request, case);

@@ -151,6 +151,13 @@ pub enum Effect {
     Any,
 }
 
+/// Whether a call that [varies](Effect::Varies) reads the date and the time of day.
+pub fn is_clock(call: &str) -> bool {
+    ["date", "millis", ".now", "time.since", "time.until"]
+        .iter()
+        .any(|word| call.to_lowercase().contains(word))
+}
+
 /// Whether a call that [varies](Effect::Varies) reads a setting, which stays the same once a test has fixed it.
 pub fn is_setting(call: &str) -> bool {
     ["env", "property"].iter().any(|word| call.to_lowercase().contains(word))

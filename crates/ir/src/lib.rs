@@ -9,6 +9,7 @@ mod flow;
 mod function;
 mod instruction;
 mod intrinsic;
+mod patch;
 mod paths;
 mod print;
 mod program;
@@ -22,9 +23,10 @@ pub use diagram::Diagram;
 pub use flow::{Flow, FlowGraph, FlowNode, Origin, OriginKind};
 pub use function::{Block, Function, FunctionKind, Local, Terminator};
 pub use instruction::{
-    BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp, is_setting,
+    BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp, is_clock, is_setting,
 };
 pub use intrinsic::{CharClass, Intrinsic};
+pub use patch::{Patch, Reach};
 pub use paths::{Path, PathEnd, paths};
 pub use print::print;
 pub use program::{File, FileCalls, Global, NamedConst, Package, Program, Span};

@@ -18,6 +18,7 @@ pub struct Program {
     pub sites: Vec<Site>,
     pub file_calls: FileCalls,
     pub requests: Vec<crate::RequestShape>,
+    pub patches: Vec<crate::Patch>,
 }
 
 /// What shows that code uses the file system. Calls are given by how their names start.

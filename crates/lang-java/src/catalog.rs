@@ -3,6 +3,7 @@
 mod focal;
 pub(crate) mod library;
 mod needs;
+mod patches;
 mod roles;
 mod survey;
 

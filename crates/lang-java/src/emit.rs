@@ -17,6 +17,7 @@ mod literal;
 mod mock;
 mod outcome;
 mod package;
+mod patch;
 mod title;
 mod verify;
 mod wording;

@@ -9,6 +9,7 @@ pub mod load;
 pub mod lower;
 mod maven;
 mod outline;
+mod patches;
 mod project;
 mod record;
 pub mod run;

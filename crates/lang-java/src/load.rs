@@ -22,6 +22,7 @@ pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
     let lowered = crate::lower::lower(&mut sources.program, &sources.classes, &facts);
     sources.probed = lowered.probed;
+    crate::patches::add(&mut sources, lowered.static_calls, &options.seams);
     sources.warnings.extend(lowered.warnings);
     Ok(sources)
 }
@@ -54,6 +55,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         package_modules: Vec::new(),
         offers: Vec::new(),
         builds: Default::default(),
+        patches: Default::default(),
     };
     let plan = plan::plan(&mut sources, &options.files)?;
     let compiled = facts_program::run(&sources, &plan)?;

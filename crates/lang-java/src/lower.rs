@@ -17,6 +17,7 @@ mod operator;
 mod place;
 mod probes;
 mod statement;
+mod statics;
 mod switch;
 mod tree;
 
@@ -42,6 +43,7 @@ pub struct Lowered {
     pub probed: Vec<String>,
     /// One for each file whose methods are opaque.
     pub warnings: Vec<Warning>,
+    pub(crate) static_calls: Vec<crate::patches::StaticCall>,
 }
 
 /// Fills in the program's functions, sites and initializers.
@@ -84,6 +86,7 @@ fn lower_files(program: &mut Program, classes: &Classes, facts: &Facts) -> Lower
         }));
         match outcome {
             Ok((forget, statics, probed)) if !lowerer.overflowed && units[file.index()].is_ok() => {
+                lowered.static_calls.append(&mut lowerer.static_calls);
                 let initializer = &mut initializers[program[file].package.index()];
                 initializer.0.push(forget);
                 initializer.1.extend(statics);

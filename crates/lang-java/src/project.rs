@@ -92,6 +92,10 @@ impl Project for JavaProject {
         crate::build::test_command(&self.sources, files)
     }
 
+    fn remedy(&self, callee: &ir::Callee) -> Option<api::Remedy> {
+        crate::patches::remedy(&self.sources, callee)
+    }
+
     fn outline(&self, file: FileId) -> Result<Outline> {
         crate::outline::outline(&self.sources, file)
     }

@@ -34,6 +34,7 @@ pub struct Sources {
     /// By [`PackageId`].
     pub(crate) offers: Vec<OnceLock<Offer>>,
     pub(crate) builds: crate::run::Builds,
+    pub(crate) patches: crate::patches::Patches,
 }
 
 /// A Maven module. Its paths are absolute.

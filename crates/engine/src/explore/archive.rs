@@ -21,6 +21,7 @@ pub fn is_cluttered(cost: u32) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {
     pub route: Route,
+    pub patches: bool,
     pub panics: bool,
 }
 
@@ -66,7 +67,7 @@ pub fn standing(scope: Scope, case: &Case, end: &End, edge: Edge, in_call: bool)
         (false, true) => Route::OwnPrivate,
         (false, false) => Route::ThroughPrivate,
     };
-    Standing { route, panics: *end != End::Returned }
+    Standing { route, patches: scope.has_patch(case), panics: *end != End::Returned }
 }
 
 /// Every edge of the package that a run took.

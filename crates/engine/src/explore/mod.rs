@@ -5,6 +5,7 @@ mod blame;
 mod distance;
 
 mod mishap;
+mod patch;
 mod search;
 mod solve;
 mod subject;

@@ -62,6 +62,7 @@ impl Turn<'_, '_> {
         for (edge, cause) in execution.blocked.iter().filter(|(edge, _)| self.open.contains(edge)) {
             self.gains.obstacles.entry(*edge).or_insert_with(|| reason(scope.program, *cause));
         }
+        self.move_times(lead, &execution.blocked)?;
         let decisions = execution.decisions.clone();
         self.memory.choices.extend(decisions.iter().map(|decision| choice(decision, false)));
         let last_miss = run.trace.iter().rposition(|step| {

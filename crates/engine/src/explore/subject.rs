@@ -65,6 +65,22 @@ pub struct Memory {
     pub attempts: FxHashMap<Choice, u32>,
     /// Hashes of the parents that have had a child hang or die.
     pub hazardous: FxHashSet<u64>,
+    /// The patches for the calls that the function may make, the nearest first.
+    pub patches: Vec<GlobalId>,
+    /// Hashes of the cases that patches have been added to.
+    pub tried: FxHashSet<u64>,
+    /// How often times have been moved for the sake of each edge.
+    pub moves: FxHashMap<Edge, u32>,
+}
+
+fn patches_in(scope: api::Scope, functions: &[FunctionId]) -> Vec<GlobalId> {
+    let depth = |patch: &ir::Patch| {
+        functions.iter().position(|function| patch.calls.iter().any(|(caller, _)| caller == function))
+    };
+    let offered = scope.program.patches.iter().filter(|patch| scope.catalog.patches.contains(&patch.global));
+    let mut found: Vec<_> = offered.filter_map(|patch| Some((depth(patch)?, patch.global))).collect();
+    found.sort();
+    found.into_iter().map(|(_, global)| global).collect()
 }
 
 impl Subject {
@@ -91,7 +107,7 @@ impl Subject {
             recorded: Vec::new(),
             suggested: Vec::new(),
             isolation: BTreeMap::new(),
-            memory: Memory::default(),
+            memory: Memory { patches: patches_in(workshop.scope, &functions), ..Memory::default() },
         }
     }
 }

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use super::archive::{Archive, Candidate, INVENTED, Lead, Route, is_cluttered, standing};
 use super::blame::{Blame, helpers};
 use super::distance::distance;
+use super::patch::Need;
 use super::subject::{Memory, Parent, Subject};
 use super::{Explorer, Mishap};
 use crate::inputs::{self, Factory, Pool};
@@ -101,7 +102,9 @@ pub fn take_turn(
         }
         turn.take_up(std::mem::take(&mut subject.suggested))?;
         turn.solve()?;
+        turn.patch(Need::Failures)?;
         turn.search()?;
+        turn.patch(Need::LastResort)?;
         turn.harvest()?;
         (subject.random, subject.hazards) = (turn.factory.random, turn.hazards);
         subject.turns += 1;

@@ -5,6 +5,7 @@ mod http;
 mod makers;
 mod mutate;
 mod mutate_scalar;
+mod patches;
 mod pattern;
 mod pool;
 mod samples;
@@ -14,6 +15,7 @@ mod words;
 
 pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
 pub use makers::Makers;
+pub use patches::{FAR_TIMES, is_near_time, spellings, time_slots};
 pub use pool::{Pool, prepared};
 pub use values::Factory;
 pub use words::Words;

@@ -31,6 +31,7 @@ impl Factory<'_> {
 
     /// Restores what every case promises: distinct keys, aliases of real values, numbered fakes.
     pub fn mend(&self, case: &mut Case) {
+        self.mend_patches(case);
         for value in case.values_mut() {
             value.walk_mut(&mut |value| {
                 if let Value::Map(entries) = value {

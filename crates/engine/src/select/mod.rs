@@ -3,6 +3,7 @@
 mod isolate;
 mod minimise;
 mod stabilise;
+mod steady;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use ir::Edge;
 pub use isolate::isolate;
 pub use minimise::minimise;
 use stabilise::Agreement;
+use steady::Steadiness;
 
 use crate::explore::{Candidate, Explorer, Lead, Standing};
 
@@ -246,6 +248,35 @@ fn confirm(explorer: &Explorer, picks: &[Pick], time: Option<Duration>) -> Resul
 
 fn refine(explorer: &Explorer, pick: &Pick, time: Option<Duration>) -> Result<Verdict<(Case, Agreement)>> {
     let (workshop, lead) = (explorer.workshop, &pick.candidate.lead);
+    let is_steady = |refined: &Verdict<(Case, Agreement)>| {
+        refined.as_ref().is_ok_and(|(case, agreement)| {
+            let refined = Lead { case: case.clone(), ..lead.clone() };
+            steady::is_steady(workshop.scope, &refined, agreement, &pick.purpose)
+        })
+    };
+    let plain = refine_lead(explorer, pick, lead, &Steadiness::default(), time)?;
+    let Some(mut factory) = explorer.factory(&lead.case).filter(|_| !is_steady(&plain)) else {
+        return Ok(plain);
+    };
+    let steadier = workshop
+        .with_bench(|bench| steady::steadier(workshop, bench, &mut factory, &lead.case, &pick.purpose))?;
+    for (case, steadiness) in steadier {
+        let refined = refine_lead(explorer, pick, &Lead { case, ..lead.clone() }, &steadiness, time)?;
+        if is_steady(&refined) {
+            return Ok(refined);
+        }
+    }
+    Ok(plain)
+}
+
+fn refine_lead(
+    explorer: &Explorer,
+    pick: &Pick,
+    lead: &Lead,
+    steadiness: &Steadiness,
+    time: Option<Duration>,
+) -> Result<Verdict<(Case, Agreement)>> {
+    let workshop = explorer.workshop;
     let Some(mut factory) = explorer.factory(&lead.case) else { return Ok(Err(Reason::Nondeterministic)) };
     let model = factory.case(lead.case.callable);
     workshop.with_bench(|bench| {
@@ -257,8 +288,12 @@ fn refine(explorer: &Explorer, pick: &Pick, time: Option<Duration>) -> Result<Ve
         }
         let is_wanted = |case: &Case, run: &Observation| {
             let edges = explorer.standings(case, run);
-            let is_kept = |edge| edges.get(edge).is_some_and(|now| *now <= pick.candidate.edges[edge]);
-            run.end.is_testable() && purpose.iter().all(is_kept)
+            let is_kept = |edge| {
+                let before = pick.candidate.edges[edge];
+                let allowed = Standing { patches: before.patches || steadiness.patches(), ..before };
+                edges.get(edge).is_some_and(|now| *now <= allowed)
+            };
+            run.end.is_testable() && purpose.iter().all(is_kept) && steadiness.holds(workshop.scope, case)
         };
         let isolated =
             if purpose.is_empty() { None } else { isolate(bench, &mut factory, &lead.case, &is_wanted)? };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{Case, Effects, End, Observation, Value};
+use api::{Case, Effects, End, Observation, Operands, Value};
 use ir::{Callee, Edge, Effect, Function, Op, Program};
 use symbolic::Cause;
 
@@ -36,6 +36,12 @@ pub fn repeats(program: &Program, run: &Observation) -> usize {
     }
 }
 
+/// Whether the run missed the edge by more than a month of milliseconds, each time that it did.
+fn is_far_off(run: &Observation, edge: Edge) -> bool {
+    let mut misses = run.trace.iter().filter(|step| step.edge == edge.opposite());
+    misses.all(|step| matches!(step.operands, Some(Operands::Int(a, b)) if a.abs_diff(b) > 31 * 86_400_000))
+}
+
 /// What all runs of a case so far agree on.
 pub struct Agreement {
     pub expected: Observation,
@@ -57,23 +63,14 @@ impl Agreement {
     /// result that has one is not asserted. A branch on one rules the case out, and its source is given.
     pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
         let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
-        // A generator that the case makes from a seed draws the same numbers every time.
-        let is_supplied = |source: &str| {
-            let makes =
-                |made: &api::Callable| source.starts_with(&format!("{}.{}.", made.package, made.name));
-            case.contains(
-                |value| matches!(value, Value::Call(call) if makes(&workshop.scope.catalog[call.callable])),
-            )
-        };
-        for (_, cause) in &execution.blocked {
+        for (edge, cause) in &execution.blocked {
             if let Cause::Varies(source) = cause
-                && !is_supplied(source)
+                && !(ir::is_clock(source) && is_far_off(&self.expected, *edge))
             {
                 return Err((*source).to_owned());
             }
         }
-        let varies: Vec<bool> =
-            execution.variations.iter().map(|source| source.is_some_and(|it| !is_supplied(it))).collect();
+        let varies: Vec<bool> = execution.variations.iter().map(Option::is_some).collect();
         let results = self.expected.effects.iter_mut().flat_map(|effects| &mut effects.results);
         results.zip(varies).filter(|(_, varies)| *varies).for_each(|(result, _)| *result = Value::Unknown);
         Ok(())

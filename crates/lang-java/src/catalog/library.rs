@@ -66,6 +66,7 @@ const OFFERED: &[(&str, &[&str])] = &[
     ("java.util.concurrent.atomic.AtomicReference", &["(Object value)"]),
     ("java.util.regex.Pattern", &["compile(String regex)"]),
     ("java.util.stream.Stream", &["of(Object[] items)"]),
+    ("org.springframework.web.context.request.ServletRequestAttributes", &["(HttpServletRequest request)"]),
     ("java.awt.Color", &["RED", "BLUE", "WHITE", "BLACK"]),
     ("java.awt.GradientPaint", &["(float x1,float y1,Color first,float x2,float y2,Color second)"]),
     ("java.awt.BasicStroke", &["(float width)"]),

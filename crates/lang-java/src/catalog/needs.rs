@@ -31,7 +31,8 @@ const PLAIN_VALUES: &str = "java.lang.String java.lang.Integer java.lang.Double 
 pub(super) fn supply(builder: &mut Builder) {
     let survey = Survey::new(builder);
     let params = builder.offer.catalog.callables.iter().flat_map(|callable| &callable.params);
-    let pending = params.map(|param| (param.ty, 0)).collect();
+    let mut pending: VecDeque<_> = params.map(|param| (param.ty, 0)).collect();
+    pending.extend(super::patches::add(builder).into_iter().map(|answer| (answer, 1)));
     let mut supplier = Supplier { builder, survey: &survey, pending, seen: FxHashSet::default() };
     supplier.add_statics();
     while let Some((ty, depth)) = supplier.pending.pop_front() {

@@ -55,6 +55,8 @@ pub(super) enum Purpose {
     Stub(String),
     /// Declares or injects the receiver, which has this name.
     Subject(String),
+    /// Opens the block in which static methods are mocked, and which holds the rest of the test.
+    Patch,
     Act,
     Check(Detail),
 }
@@ -86,6 +88,8 @@ pub(super) struct Body {
     pub globals: BTreeSet<GlobalId>,
     pub injects: bool,
     pub uses_directory: bool,
+    /// Whether it mocks some of a class's static methods, and needs the others.
+    pub keeps_statics_real: bool,
     /// It shows only that the call returns, and its JUnit has no assertion for that.
     pub expects_nothing: bool,
     /// Whether its receiver may be made before the test starts.
@@ -102,6 +106,8 @@ pub(super) struct Writer<'a> {
     pub body: Body,
     /// By the fake's id.
     pub mocks: BTreeMap<u32, Mock>,
+    /// The variable that mocks each class's static methods.
+    pub statics: BTreeMap<ClassId, String>,
     /// The arguments of the call under test.
     pub args: Vec<Expr>,
     /// Whether the value being written goes through methods, which may call the mocks in it.
@@ -128,6 +134,7 @@ impl<'a> Writer<'a> {
             care,
             body,
             mocks: BTreeMap::new(),
+            statics: BTreeMap::new(),
             args: Vec::new(),
             is_exercised: false,
             stub_throws: Throws::Nothing,
@@ -165,7 +172,7 @@ impl<'a> Writer<'a> {
 
     fn arrange(&mut self) -> Option<Vec<Expr>> {
         let (package, case) = (self.package, &self.test.case);
-        for (global, value) in &case.globals {
+        for (global, value) in case.globals.iter().filter(|it| !package.catalog.patches.contains(it.0)) {
             self.body.globals.insert(*global);
 
             if *value != Value::Global(*global) {
@@ -189,6 +196,7 @@ impl<'a> Writer<'a> {
             }
             self.args.push(expr);
         }
+        self.patch()?;
         Some(self.args.clone())
     }
 
@@ -232,6 +240,7 @@ impl<'a> Writer<'a> {
                 || is_returned
                 || case.args.contains(&Value::SameAs(index))
                 || is_long
+                || is_built && self.has_patch()
                 || is_built
                     && (is_receiver || self.test.expected.end != End::Returned || expr.code.contains("new ")))
     }

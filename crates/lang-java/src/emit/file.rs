@@ -46,11 +46,16 @@ impl File {
         let fixture =
             Fixture::extract(package, &mut methods.iter_mut().map(|it| &mut it.body).collect::<Vec<_>>());
         let injects = methods.iter().any(|it| it.body.injects);
+        let keeps_statics_real = methods.iter().any(|it| it.body.keeps_statics_real);
         let mut printer = Printer { package, imports: package.imports(), lines: Vec::new() };
         printer.head(class, &fixture);
         let mut tests: Vec<_> = methods.into_iter().map(|method| printer.test(method)).collect();
         if injects {
             printer.injector();
+        }
+        if keeps_statics_real {
+            printer.blank();
+            printer.print(1, &super::patch::real_except());
         }
         printer.print(0, "}");
         let clause =
@@ -149,15 +154,17 @@ impl Printer<'_> {
             _ => 0,
         };
         let mut statements: Vec<(Range<usize>, Statement)> = Vec::new();
+        let mut depth = 2;
         for statement in body.statements {
             if statements.last().is_some_and(|(_, last)| stage(last) != stage(&statement)) {
                 self.blank();
             }
             let start = self.lines.len();
-            self.print(2, &statement.code);
+            self.print(depth, &statement.code);
+            depth += usize::from(statement.purpose == Purpose::Patch);
             statements.push((start..self.lines.len(), statement));
         }
-        self.print(1, "}");
+        (1..depth).rev().for_each(|depth| self.print(depth, "}"));
         Placed { index, name, lines: start..self.lines.len(), statements }
     }
 

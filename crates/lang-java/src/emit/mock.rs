@@ -196,6 +196,7 @@ impl<'a> Writer<'a> {
 
     /// Verifies the commands that the call sent; with `queries`, its other calls too.
     pub fn check_sent(&mut self, queries: bool) {
+        self.check_patched();
         let mut verified: Vec<String> = Vec::new();
         for call in self.test.expected.effects.iter().flat_map(|effects| &effects.calls) {
             let Some(mock) = self.mocks.get(&call.fake) else { continue };

@@ -89,7 +89,7 @@ fn outcome(package: &Package, test: &Test, detail: Detail) -> String {
         }
         None if effects.before != effects.after || !effects.globals.is_empty() => "changesState".to_owned(),
         None => match effects.calls.last() {
-            Some(call) => format!("calls{}", upper_camel(call.method.split('(').next().unwrap_or_default())),
+            Some(call) => format!("calls{}", upper_camel(super::patch::called(package, &test.case, call))),
             None => "completes".to_owned(),
         },
     }

@@ -48,6 +48,9 @@ impl<'a> Lowerer<'a> {
             }
             args = call.args;
         }
+        if symbol.is_static {
+            self.note_static_call(id);
+        }
         self.call(symbol, object, args)
     }
 

@@ -57,6 +57,7 @@ pub struct Lowerer<'a> {
     pub outlines: FxHashMap<String, FunctionId>,
     /// Set once a function has outgrown all reason, which ends the work on its file.
     pub overflowed: bool,
+    pub static_calls: Vec<crate::patches::StaticCall>,
 }
 
 pub fn zero(ty: TypeId) -> Operand {
@@ -113,6 +114,7 @@ impl<'a> Lowerer<'a> {
             lambdas: FxHashMap::default(),
             outlines: FxHashMap::default(),
             overflowed: false,
+            static_calls: Vec::new(),
         }
     }
 

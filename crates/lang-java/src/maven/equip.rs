@@ -13,10 +13,10 @@ use crate::source::{JUnit, Module};
 use crate::toolchain::Toolchain;
 
 #[derive(Clone, Copy)]
-struct Artifact {
+struct Artifact<'a> {
     group: &'static str,
     name: &'static str,
-    version: &'static str,
+    version: &'a str,
 }
 
 const JUNIT: Artifact = Artifact { group: "org.junit.jupiter", name: "junit-jupiter", version: "5.11.4" };
@@ -33,7 +33,10 @@ pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
         (directory.canonicalize().map_err(failed)?, tempfile::tempdir().map_err(failed)?);
     let (_, modules) = super::modules(&Toolchain::find()?, &directory, scratch.path())?;
     let is_wanted = |module: &&Module| {
-        (module.junit.is_none() || module.mockito.is_none() || lacks_surefire(module))
+        (module.junit.is_none()
+            || module.mockito.is_none()
+            || lacks_surefire(module)
+            || inline(module).is_some())
             && java_files(&module.source_roots).iter().any(|file| file.starts_with(&directory))
     };
     modules.iter().filter(is_wanted).map(edit).collect()
@@ -41,6 +44,16 @@ pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
 
 fn lacks_surefire(module: &Module) -> bool {
     module.surefire == Surefire::OldByDefault && module.junit != Some(JUnit::Four)
+}
+
+/// Before version 5, Mockito mocks static methods only with this, which must be of its own version.
+fn inline(module: &Module) -> Option<Artifact<'_>> {
+    let version = match module.mockito {
+        None => (module.release < 11).then_some(MOCKITO_BEFORE_JAVA_11.version),
+        Some(major) => module.mockito_with_statics().filter(|_| major < 5),
+    };
+    let version = version.filter(|_| module.chosen_mock_maker().is_none())?;
+    Some(Artifact { name: "mockito-inline", version, ..MOCKITO })
 }
 
 fn edit(module: &Module) -> Result<BuildEdit> {
@@ -65,6 +78,7 @@ fn edit(module: &Module) -> Result<BuildEdit> {
     let wanted = [
         (junit, module.junit.is_none()),
         (mockito, module.mockito.is_none()),
+        (inline(module).unwrap_or(mockito), inline(module).is_some()),
         (SUREFIRE, lacks_surefire(module)),
     ];
     let (mut after, mut additions) = (before.clone(), Vec::new());

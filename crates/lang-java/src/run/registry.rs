@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::catalog::Member;
 use crate::classes::{Class, Classes, Field, JavaType, Model, Static};
 use crate::load::java_files;
+use crate::patches::Selector;
 use crate::source::Sources;
 
 #[derive(Clone, Copy)]
@@ -101,7 +102,32 @@ pub(super) fn package_table(sources: &Sources, catalog: &Catalog) -> Vec<u8> {
         put_types(&mut out, catalog[id].params.iter().map(|param| param.ty));
         put_types(&mut out, catalog[id].results.iter().copied());
     }
+    out.count(catalog.patches.len());
+    catalog.patches.iter().for_each(|global| put_patch(&mut out, sources, *global));
     out.0
+}
+
+/// As Patches.java reads it.
+fn put_patch(out: &mut Encoder, sources: &Sources, global: GlobalId) {
+    let (program, method) = (&sources.program, &sources.patches[global]);
+    out.number(global.0);
+    out.bytes(sources.classes[method.owner].binary_name.as_bytes());
+    out.bytes(method.name.as_bytes());
+    out.count(method.params.len());
+    for (param, selector) in method.params.iter().zip(&method.selectors) {
+        out.bytes(erasure(sources, *param).as_bytes());
+        let selector = selector.as_ref().map(|selector| match selector {
+            Selector::Class(ty) => erasure(sources, *ty),
+            Selector::Text(text) => text.clone(),
+        });
+        out.number(selector.is_some());
+        selector.iter().for_each(|text| out.bytes(text.as_bytes()));
+    }
+    let signature = program.types.signature(program[global].ty).cloned().unwrap_or_default();
+    put_types(out, method.params.iter().copied());
+    put_types(out, signature.answer());
+    out.number(signature.throws.is_some());
+    out.number(sources.patches.leaks(&sources.classes, global));
 }
 
 /// A member as reflection knows it.

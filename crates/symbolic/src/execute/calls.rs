@@ -23,7 +23,15 @@ pub struct Bound<'a> {
     pub result_types: Vec<TypeId>,
 }
 
-type Outcome<'a> = Flow<'a, Known<'a, Vec<Val<'a>>>>;
+pub type Outcome<'a> = Flow<'a, Known<'a, Vec<Val<'a>>>>;
+
+/// Whether the method's receiver is a generator that the case made, which draws the same numbers every time.
+fn is_seeded(method: &str, args: &[Val]) -> bool {
+    let Some(Val::Reference { to: Target::Unknown(Cause::Call(maker)), .. }) = args.first() else {
+        return false;
+    };
+    method.rsplit('.').nth(1) == Some(maker)
+}
 
 impl<'a> Machine<'a> {
     pub(super) fn instantiate(&self, function: FunctionId, arguments: &[TypeId]) -> TypeArgs {
@@ -55,9 +63,15 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn perform(&mut self, call: Bound<'a>) -> Outcome<'a> {
+        if let Some(outcome) = self.patched(call.callee, &call.result_types) {
+            return outcome;
+        }
         match (call.callee, &call.subject) {
             (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
+            (Callee::External(name, Effect::Varies), _) if is_seeded(name, &call.args) => {
+                Ok(Err(Cause::Call(name)))
+            }
             (Callee::External(name, Effect::Varies), _) => {
                 Ok(Err(if ir::is_setting(name) { Cause::Ambient(name) } else { Cause::Varies(name) }))
             }
@@ -253,7 +267,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a fake's next answer, which becomes an input of its own even where the case only repeats one.
-    fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str) -> Outcome<'a> {
+    pub(super) fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str) -> Outcome<'a> {
         let types = &self.program().types;
         let key = (Place::clone(place), method);
         let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();

@@ -80,9 +80,11 @@ impl<'a> Machine<'a> {
 
     /// Sets the case's globals, and gives its arguments.
     pub(super) fn build_case(&mut self, case: &Case) -> Flow<'a, Vec<Val<'a>>> {
-        for (global, value) in
-            case.globals.iter().filter(|(global, value)| **value != Value::Global(**global))
-        {
+        let patches = &self.out.scope.catalog.patches;
+        let is_replaced = |(global, value): &(&ir::GlobalId, &Value)| {
+            **value != Value::Global(**global) && !patches.contains(global)
+        };
+        for (global, value) in case.globals.iter().filter(is_replaced) {
             let declared = &self.program()[*global];
             let value =
                 self.build(value, declared.ty, &declared.name, Some(Place::new(Root::Global(*global))))?;

@@ -14,6 +14,7 @@ mod maps;
 mod memory;
 mod objects;
 mod operations;
+mod patches;
 mod request;
 mod text;
 mod value;
@@ -35,6 +36,8 @@ const MOST_STEPS: u32 = 60_000;
 pub struct Links {
     functions: FxHashMap<String, FunctionId>,
     packages: FxHashMap<String, PackageId>,
+    /// For each call that can be patched, an index into the program's patches.
+    patches: FxHashMap<(FunctionId, Span), usize>,
 }
 
 /// An instruction. The one after a block's last is its terminator.
@@ -86,6 +89,8 @@ pub struct Execution<'a> {
     pub statements: FxHashSet<(FunctionId, Span)>,
     /// For each result, the call that makes it differ from run to run, if one does.
     pub variations: Vec<Option<&'a str>>,
+    /// The patches for the real calls that it made, in the order in which those started.
+    pub unpatched: Vec<GlobalId>,
     pub steps: u32,
     pub(crate) scope: Scope<'a>,
     pub(crate) terms: Terms,
@@ -112,6 +117,8 @@ struct Machine<'a> {
     predicted: Vec<Edge>,
     /// Set in code whose probes are not at this point of the trace, such as initializers.
     muted: bool,
+    /// Set once the inputs have been built.
+    is_in_call: bool,
     decided: FxHashSet<Term>,
     here: Position,
     depth: u32,
@@ -136,6 +143,9 @@ impl Links {
         Self {
             functions: program.function_ids().map(|id| (program[id].key.clone(), id)).collect(),
             packages: program.package_ids().map(|id| (program[id].path.clone(), id)).collect(),
+            patches: (program.patches.iter().enumerate())
+                .flat_map(|(index, patch)| patch.calls.iter().map(move |call| (*call, index)))
+                .collect(),
         }
     }
 
@@ -172,6 +182,7 @@ impl<'a> Machine<'a> {
                 has_panicked: false,
                 statements: FxHashSet::default(),
                 variations: Vec::new(),
+                unpatched: Vec::new(),
                 steps: 0,
                 scope,
                 terms: Terms::default(),
@@ -184,6 +195,7 @@ impl<'a> Machine<'a> {
             cursor: 0,
             predicted: Vec::new(),
             muted: false,
+            is_in_call: false,
             decided: FxHashSet::default(),
             here: Default::default(),
             depth: 0,
@@ -217,7 +229,7 @@ impl<'a> Machine<'a> {
     fn run_case(&mut self, call_start: usize) -> Result<(), Halt<'a>> {
         let case = self.out.case.clone();
         let args = self.build_case(&case)?;
-        self.cursor = call_start;
+        (self.cursor, self.is_in_call) = (call_start, true);
         let results = self.invoke(&self.out.scope.catalog[case.callable], args)?;
         self.out.variations = results.iter().map(|result| self.whole_variation(result)).collect();
         Ok(())

@@ -15,6 +15,11 @@ impl<'p> Encoder<'p> {
         targets: &[TypeId],
     ) -> Vec<Option<Term>> {
         match &call.callee {
+            // A test may patch it, and then it does anything.
+            callee if self.program.patches.iter().any(|patch| patch.stands_for(callee)) => {
+                state.memory.clear();
+                Vec::new()
+            }
             Callee::Function(callee, _) => self.inline(state, *callee, values).unwrap_or_else(|| {
                 state.memory.clear();
                 Vec::new()

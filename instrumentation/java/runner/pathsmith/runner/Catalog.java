@@ -63,6 +63,7 @@ final class Catalog {
         for (int id = 0; id < callables.length; id++) {
             callables[id] = new Callable(in, this);
         }
+        Patches.read(in, this);
     }
 
     private void readType(In in, Type type) {

@@ -63,12 +63,12 @@ final class ClassEditor {
         hooks = added.type(Hooks.class.getName());
     }
 
-    /** A watched initializer loses its stack map, so the JVM must not verify the result. */
-    static byte[] edit(byte[] original, boolean watchesInitializer) throws IOException {
+    /** The initializer of a class of the project's own loses its stack map, so the JVM must not verify it. */
+    static byte[] edit(byte[] original, boolean isOwn) throws IOException {
         ClassEditor editor = new ClassEditor(original);
-        editor.redirect();
+        editor.redirect(isOwn);
         ByteArrayOutputStream body = new ByteArrayOutputStream(original.length);
-        if (watchesInitializer) {
+        if (isOwn) {
             editor.writeWatchedBody(new DataOutputStream(body));
         } else {
             editor.copy(editor.poolEnd, original.length, new DataOutputStream(body));
@@ -83,12 +83,16 @@ final class ClassEditor {
         return editor.added.count() > MOST ? original : edited.toByteArray();
     }
 
-    private void redirect() {
+    private void redirect(boolean isOwn) throws IOException {
         for (int at : constants) {
             if (at != 0 && file.get(at) == ConstantPool.METHOD) {
                 String owner = text(constants[file.getChar(at + 1)] + 1);
                 int member = constants[file.getChar(at + 3)];
-                if (owner.startsWith("j") && REDIRECTED.contains(owner + "." + text(member + 1) + text(member + 3))) {
+                String bridge = isOwn ? Patches.bridgeOf(owner, text(member + 1), text(member + 3)) : null;
+                if (bridge != null) {
+                    file.putChar(at + 1, (char) added.type(bridge));
+                } else if (owner.startsWith("j")
+                        && REDIRECTED.contains(owner + "." + text(member + 1) + text(member + 3))) {
                     file.putChar(at + 1, (char) hooks);
                 }
             }

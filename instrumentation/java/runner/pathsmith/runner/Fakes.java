@@ -37,12 +37,15 @@ final class Fakes {
 
     Fake create(int id, Type type) throws ReflectiveOperationException, IOException {
         Fake fake = new Fake(id, type);
-        Class<?> faked = catalog.erasure(type);
-        fake.object = faked.isInterface()
-                ? Proxy.newProxyInstance(catalog.loader, new Class<?>[] {faked}, fake)
-                : Subclass.of(faked, catalog.loader).instantiate(fake);
+        fake.object = type.isPatch() ? fake : instantiate(catalog.erasure(type), fake);
         all.add(fake);
         return fake;
+    }
+
+    private Object instantiate(Class<?> faked, Fake fake) throws ReflectiveOperationException, IOException {
+        return faked.isInterface()
+                ? Proxy.newProxyInstance(catalog.loader, new Class<?>[] {faked}, fake)
+                : Subclass.of(faked, catalog.loader).instantiate(fake);
     }
 
     /** The id of a fake, or -1 for any other object. */
@@ -99,7 +102,7 @@ final class Fakes {
                 return "Mock for " + type.name + ", hashCode: " + System.identityHashCode(self);
             }
             tracer.tick();
-            Type.Seam seam = seamOf(method);
+            Type.Seam seam = type.isPatch() ? type.seams.get(0) : seamOf(method);
             Object[] answer = self == unborn ? null : take(seam, args);
             if (answer == null) {
                 boolean compares = name.equals("compareTo") && args.length == 1 && self instanceof Comparable;

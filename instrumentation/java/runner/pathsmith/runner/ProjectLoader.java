@@ -29,10 +29,14 @@ final class ProjectLoader extends URLClassLoader {
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         String path = name.replace('.', '/') + ".class";
         URL url = findResource(path);
-        if (url == null) {
-            throw new ClassNotFoundException(name);
-        }
         try {
+            if (url == null) {
+                byte[] bridge = Patches.bridge(name);
+                if (bridge == null) {
+                    throw new ClassNotFoundException(name);
+                }
+                return define(name, bridge, getURLs()[0]);
+            }
             URLConnection connection = url.openConnection();
             byte[] bytes;
             try (InputStream in = connection.getInputStream()) {

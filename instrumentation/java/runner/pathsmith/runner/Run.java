@@ -60,12 +60,21 @@ final class Run {
         Catalog catalog = stage.catalog();
         builder = new Builder(in, stage, full);
         callable = catalog.callables[in.number()];
-        for (int count = in.number(); count > 0; count--) {
-            Catalog.Global global = catalog.global(in.number());
-            replaced.add(new Replaced(global, catalog.field(global), catalog.valueOf(global)));
+        Patches.reset(stage.tracer());
+        int[] ids = new int[in.number()];
+        for (int i = 0; i < ids.length; i++) {
+            ids[i] = in.number();
+            if (!Patches.has(ids[i])) {
+                Catalog.Global global = catalog.global(ids[i]);
+                replaced.add(new Replaced(global, catalog.field(global), catalog.valueOf(global)));
+            }
         }
-        for (Replaced it : replaced) {
-            it.field().set(null, builder.value(it.global().type()));
+        for (int id : ids) {
+            if (Patches.has(id)) {
+                Patches.build(id, builder);
+            } else {
+                catalog.field(catalog.global(id)).set(null, builder.value(catalog.global(id).type()));
+            }
         }
         arguments = builder.arguments(callable);
     }

@@ -22,23 +22,12 @@ final class Subclass {
     private static final String HANDLER = InvocationHandler.class.descriptorString();
     private static final String METHODS = Method[].class.descriptorString();
     private static final String CONSTRUCT = "$construct";
-    private static final int JAVA_8 = 52;
 
-    private static final int SIPUSH = 0x11;
-    private static final int ILOAD = 0x15;
     private static final int ALOAD_0 = 0x2a;
     private static final int AALOAD = 0x32;
-    private static final int AASTORE = 0x53;
-    private static final int DUP = 0x59;
-    private static final int IRETURN = 0xac;
-    private static final int RETURN = 0xb1;
     private static final int GETFIELD = 0xb4;
-    private static final int INVOKEVIRTUAL = 0xb6;
     private static final int INVOKESPECIAL = 0xb7;
-    private static final int INVOKESTATIC = 0xb8;
     private static final int INVOKEINTERFACE = 0xb9;
-    private static final int ANEWARRAY = 0xbd;
-    private static final int CHECKCAST = 0xc0;
     private static final int INTERFACE_METHOD = 11;
 
     private final ConstantPool pool = new ConstantPool(1);
@@ -64,13 +53,7 @@ final class Subclass {
             writeConstruction(constructor, out);
         }
         out.writeShort(0);
-
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
-        out = new DataOutputStream(file);
-        writeShorts(out, 0xcafe, 0xbabe, 0, JAVA_8, pool.count());
-        pool.writeTo(out);
-        body.writeTo(out);
-        generated = loader.define(name, file.toByteArray(), loader.getURLs()[0]);
+        generated = loader.define(name, Forwarder.file(pool, body), loader.getURLs()[0]);
     }
 
     static Subclass of(Class<?> base, ProjectLoader loader) throws IOException {
@@ -105,7 +88,7 @@ final class Subclass {
         candidates.addAll(List.of(base.getMethods()));
         Map<String, Method> nearest = new LinkedHashMap<>();
         for (Method method : candidates) {
-            nearest.putIfAbsent(method.getName() + descriptor(method), method);
+            nearest.putIfAbsent(method.getName() + Forwarder.descriptor(method), method);
         }
         List<Method> chosen = new ArrayList<>();
         nearest.forEach((key, method) -> {
@@ -120,97 +103,34 @@ final class Subclass {
     /** Writes {@code return $handler.invoke(this, $methods[index], new Object[] {…})}. */
     private void writeMethod(int index, DataOutputStream out) throws IOException {
         Method method = methods[index];
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        DataOutputStream code = new DataOutputStream(bytes);
-        code.writeByte(ALOAD_0);
-        instruct(code, GETFIELD, pool.member(ConstantPool.FIELD, self, "$handler", HANDLER));
-        code.writeByte(ALOAD_0);
-        code.writeByte(ALOAD_0);
-        instruct(code, GETFIELD, pool.member(ConstantPool.FIELD, self, "$methods", METHODS));
-        instruct(code, SIPUSH, index);
-        code.writeByte(AALOAD);
-        instruct(code, SIPUSH, method.getParameterCount());
-        instruct(code, ANEWARRAY, pool.type("java.lang.Object"));
-        int local = 1;
-        int position = 0;
-        for (Class<?> param : method.getParameterTypes()) {
-            code.writeByte(DUP);
-            instruct(code, SIPUSH, position++);
-            local = load(code, param, local);
-            if (param.isPrimitive()) {
-                callBox(code, INVOKESTATIC, param, "valueOf", MethodType.methodType(box(param), param));
-            }
-            code.writeByte(AASTORE);
-        }
+        Forwarder body = new Forwarder(pool, false);
+        body.code.writeByte(ALOAD_0);
+        body.instruct(GETFIELD, pool.member(ConstantPool.FIELD, self, "$handler", HANDLER));
+        body.code.writeByte(ALOAD_0);
+        body.code.writeByte(ALOAD_0);
+        body.instruct(GETFIELD, pool.member(ConstantPool.FIELD, self, "$methods", METHODS));
+        body.instruct(Forwarder.SIPUSH, index);
+        body.code.writeByte(AALOAD);
+        body.pack(method.getParameterTypes());
         String invoke = "(Ljava/lang/Object;Ljava/lang/reflect/Method;[Ljava/lang/Object;)Ljava/lang/Object;";
         int handler = pool.type(InvocationHandler.class.getName());
-        instruct(code, INVOKEINTERFACE, pool.member(INTERFACE_METHOD, handler, "invoke", invoke));
-        code.writeShort(4 << 8);
-        Class<?> result = method.getReturnType();
-        instruct(code, CHECKCAST, pool.type(box(result).getName()));
-        if (result.isPrimitive() && result != void.class) {
-            callBox(code, INVOKEVIRTUAL, result, result.getName() + "Value", MethodType.methodType(result));
-        }
-        code.writeByte(IRETURN + opcodeOffset(result));
-
-        writeMember(method.getName(), descriptor(method), bytes, local, out);
+        body.instruct(INVOKEINTERFACE, pool.member(INTERFACE_METHOD, handler, "invoke", invoke));
+        body.code.writeShort(4 << 8);
+        body.give(method.getReturnType());
+        body.writeAs(Modifier.PUBLIC, method.getName(), Forwarder.descriptor(method), out);
     }
 
     /** Writes a method that calls {@code super(…)}, which only a JVM that does not verify allows. */
     private void writeConstruction(Constructor<?> constructor, DataOutputStream out) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        DataOutputStream code = new DataOutputStream(bytes);
-        code.writeByte(ALOAD_0);
-        int local = 1;
+        Forwarder body = new Forwarder(pool, false);
+        body.code.writeByte(ALOAD_0);
         for (Class<?> param : constructor.getParameterTypes()) {
-            local = load(code, param, local);
+            body.load(param);
         }
         String type = MethodType.methodType(void.class, constructor.getParameterTypes()).toMethodDescriptorString();
         int base = pool.type(constructor.getName());
-        instruct(code, INVOKESPECIAL, pool.member(ConstantPool.METHOD, base, "<init>", type));
-        code.writeByte(RETURN);
-        writeMember(CONSTRUCT, type, bytes, local, out);
-    }
-
-    /** Gives the number of the next local. */
-    private static int load(DataOutputStream code, Class<?> type, int local) throws IOException {
-        code.writeByte(ILOAD + opcodeOffset(type));
-        code.writeByte(local);
-        return local + (type == long.class || type == double.class ? 2 : 1);
-    }
-
-    private void writeMember(String name, String type, ByteArrayOutputStream bytes, int locals, DataOutputStream out)
-            throws IOException {
-        writeShorts(out, Modifier.PUBLIC, pool.text(name), pool.text(type));
-        writeShorts(out, 1, pool.text("Code"));
-        out.writeInt(12 + bytes.size());
-        writeShorts(out, 8 + locals, locals);
-        out.writeInt(bytes.size());
-        bytes.writeTo(out);
-        writeShorts(out, 0, 0);
-    }
-
-    private void callBox(DataOutputStream code, int opcode, Class<?> primitive, String name, MethodType type)
-            throws IOException {
-        int owner = pool.type(box(primitive).getName());
-        instruct(code, opcode, pool.member(ConstantPool.METHOD, owner, name, type.toMethodDescriptorString()));
-    }
-
-    private static void instruct(DataOutputStream code, int opcode, int operand) throws IOException {
-        code.writeByte(opcode);
-        code.writeShort(operand);
-    }
-
-    /** How far a type's load or return is from that of an int. */
-    private static int opcodeOffset(Class<?> type) {
-        return type.isPrimitive() ? "JFDLV".indexOf(type.descriptorString()) + 1 : 4;
-    }
-
-    private static Class<?> box(Class<?> type) {
-        return MethodType.methodType(type).wrap().returnType();
-    }
-
-    private static String descriptor(Method method) {
-        return MethodType.methodType(method.getReturnType(), method.getParameterTypes()).toMethodDescriptorString();
+        body.instruct(INVOKESPECIAL, pool.member(ConstantPool.METHOD, base, "<init>", type));
+        body.code.writeByte(Forwarder.RETURN);
+        body.writeAs(Modifier.PUBLIC, CONSTRUCT, type, out);
     }
 }

@@ -88,6 +88,11 @@ final class Tracer extends Hooks.Observer {
         return isMuted && Thread.currentThread() == worker;
     }
 
+    /** Whether this thread is in the call under test, and in no static initializer. */
+    boolean isInCall() {
+        return Thread.currentThread() == worker && callStart >= 0 && !isMuted && initializers == 0;
+    }
+
     boolean isInitializing() {
         return initializers > 0;
     }

@@ -52,6 +52,11 @@ final class Type {
         this.id = id;
     }
 
+    /** Whether it is that of a static method which {@link Patches} lets a case answer. */
+    boolean isPatch() {
+        return id < 0;
+    }
+
     /** Whether it is written without its pointer as the key of a map. */
     boolean isImmutable() {
         return shape == Shape.STRING || shape == Shape.BOX || shape == Shape.ENUM;
