@@ -104,6 +104,11 @@ pub trait Project: Sync {
         None
     }
 
+    /// Gives all of a run's new files the project's licence header and format, which changes nothing that they do.
+    fn conform(&self, _files: &mut [crate::TestFile]) -> Result<crate::Conformity> {
+        Ok(crate::Conformity::default())
+    }
+
     /// The exact shell command that runs these new files' tests, from the directory that was loaded.
     fn test_command(&self, _files: &[crate::TestFile]) -> Option<String> {
         None

@@ -29,6 +29,14 @@ pub struct TestFile {
     pub text: String,
 }
 
+/// What came of fitting new files to a project's conventions.
+#[derive(Clone, Debug, Default)]
+pub struct Conformity {
+    /// The paths of the files that would make the project's build fail, each with the reason.
+    pub refused: Vec<(String, String)>,
+    pub warnings: Vec<crate::Warning>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// `name` is what the language's test tool selects it by.

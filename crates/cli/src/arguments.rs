@@ -93,7 +93,7 @@ pub struct Generate {
     /// Use the values of a capture that is not masked as they are, personal data included
     #[arg(long, requires = "traffic")]
     pub no_mask: bool,
-    /// Add JUnit and Mockito to each pom.xml that lacks them
+    /// Add JUnit and Mockito to each pom.xml or Gradle script that lacks them
     #[arg(long, conflicts_with = "dry_run")]
     pub add_dependencies: bool,
     /// Let Go tests use this library, and add it to go.mod if it is not there (repeatable)

@@ -40,15 +40,16 @@ pub fn project(typed: &Path) -> Result<(PathBuf, &'static dyn Language)> {
     let (directory, typed) = (directory(typed)?, without_pattern(typed));
     let language = language_of(&directory).ok_or_else(|| {
         let advice = match projects_in(typed).join(", ") {
-            below if below.is_empty() => {
-                "Give the directory of a Go module or a Maven project; Gradle is not supported. \
+            below if below.is_empty() => "Give the directory of a Go module or a Maven or Gradle project. \
                  `go mod init` makes a Go module of this one."
-                    .to_owned()
-            }
+                .to_owned(),
             below => format!("Give one module at a time, such as: {below}"),
         };
         Error::input(
-            format!("no go.mod or pom.xml in {} or in any directory above it", directory.display()),
+            format!(
+                "no go.mod, pom.xml or build.gradle in {} or in any directory above it",
+                directory.display()
+            ),
             advice,
         )
     })?;

@@ -42,7 +42,7 @@ pub trait Host: Send {
     fn explain_exit(&self, code: i32, log: &str) -> End;
 
     /// The error for a process that ended before it was ready.
-    fn explain_failed_start(&self, end: End) -> Error;
+    fn explain_failed_start(&self, end: End, log: &str) -> Error;
 }
 
 #[derive(Clone, Copy)]

@@ -209,12 +209,9 @@ impl Process {
     /// Finds out why the process has closed its pipe.
     fn inquest(&mut self, host: &impl Host) -> sandbox::Result<End> {
         let status = self.child.stop()?;
-        let length = self.log.metadata()?.len();
-        let mut tail = vec![0; length.min(LOG_TAIL) as usize];
-        self.log.read_exact_at(&mut tail, length.saturating_sub(LOG_TAIL))?;
         Ok(match (status.code(), status.signal()) {
             _ if self.child.out_of_memory() => End::OutOfMemory,
-            (Some(code), _) => host.explain_exit(code, &String::from_utf8_lossy(&tail)),
+            (Some(code), _) => host.explain_exit(code, &tail(&self.log)?),
             (None, signal) => End::Crashed(format!("killed by signal {}", signal.unwrap_or_default())),
         })
     }
@@ -224,9 +221,16 @@ impl Process {
         [head, self.memory.read(STEPS_AT, read(&self.memory, Word::StepBytes))].concat()
     }
 
-    fn take_attempts(&self) -> Vec<(usize, String)> {
+    pub fn take_attempts(&self) -> Vec<(usize, String)> {
         std::mem::take(&mut self.attempts.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+pub(crate) fn tail(log: &File) -> io::Result<String> {
+    let length = log.metadata()?.len();
+    let mut tail = vec![0; length.min(LOG_TAIL) as usize];
+    log.read_exact_at(&mut tail, length.saturating_sub(LOG_TAIL))?;
+    Ok(String::from_utf8_lossy(&tail).into_owned())
 }
 
 fn read(memory: &SharedMemory, word: Word) -> usize {

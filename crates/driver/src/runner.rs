@@ -6,7 +6,7 @@ use std::sync::Arc;
 use api::{Case, Depth, End, Error, Observation, Result, Runner};
 
 use crate::Host;
-use crate::process::{Death, Exchange, LARGEST_REQUEST, Process};
+use crate::process::{Death, Exchange, LARGEST_REQUEST, Process, tail};
 use crate::wire::{self, Decoder};
 
 /// The cases after one that kills its process are sent again, so a request must not be long.
@@ -40,10 +40,15 @@ impl<H: Host> WarmRunner<H> {
         Ok(runner)
     }
 
+    /// What confinement first denied as the process started. It is known until the first run.
+    pub fn attempt_at_start(&self) -> Option<String> {
+        self.process.as_ref()?.take_attempts().pop().map(|(_, attempt)| attempt)
+    }
+
     fn spawn(&self) -> Result<Process> {
         let started = Process::start(&self.host, Arc::clone(&self.log));
         (started.map_err(|cause| Error::internal("starting the harness", cause))?)
-            .map_err(|end| self.host.explain_failed_start(end))
+            .map_err(|end| self.host.explain_failed_start(end, &tail(&self.log).unwrap_or_default()))
     }
 
     /// Encodes as many of the cases as one request takes, or says why the first cannot be run.

@@ -72,6 +72,8 @@ pub fn generate_with(
         Instant::now() + options.budget,
     );
     run.explore(options, progress)?;
+    progress.stage("applying the project's conventions");
+    crate::conform::conform(project, &mut run.total);
     let mut report = run.report(start.elapsed());
     if let Some(model) = run.model {
         model.report(&run.total, &mut report);

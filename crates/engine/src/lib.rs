@@ -2,6 +2,7 @@
 
 mod ask;
 mod census;
+mod conform;
 mod explore;
 mod files;
 mod generate;

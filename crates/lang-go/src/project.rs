@@ -89,6 +89,14 @@ impl Project for GoProject {
         crate::emit::spell(&self.sources, catalog, case)
     }
 
+    fn conform(&self, files: &mut [api::TestFile]) -> Result<api::Conformity> {
+        let written = self.sources.program.files.iter().filter(|file| !file.generated);
+        if let Some(header) = api::licence_header(written.map(|file| file.text.as_str())) {
+            files.iter_mut().for_each(|file| file.text.insert_str(0, &format!("{}\n\n", header.trim_end())));
+        }
+        Ok(api::Conformity::default())
+    }
+
     fn test_command(&self, files: &[api::TestFile]) -> Option<String> {
         crate::command::test_command(&self.sources, files)
     }

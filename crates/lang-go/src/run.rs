@@ -9,6 +9,7 @@ mod probes;
 mod registry;
 mod requests;
 mod stage;
+mod startup;
 pub mod stock;
 
 pub use coverage::existing_coverage;

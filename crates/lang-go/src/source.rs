@@ -27,19 +27,24 @@ pub struct Sources {
     pub(crate) functions: Vec<DeclaredFunction>,
 }
 
+/// Of several modules of a workspace, the first.
 #[derive(Clone, Debug)]
 pub struct Module {
     /// The directory that holds go.mod. Absolute, with no links in it.
     pub root: PathBuf,
-    /// The directory that was loaded: the root, or one below it.
+    /// The directory that was loaded: the root, one below it, or one that holds a workspace's modules.
     pub directory: PathBuf,
     pub path: String,
-    /// 22 for `go 1.22`.
+    /// 22 for `go 1.22`. Of several modules, the oldest.
     pub language_version: u32,
+    /// The directories of the other modules that were loaded.
+    pub others: Vec<PathBuf>,
 }
 
 pub(crate) struct PackageSource {
     pub directory: PathBuf,
+    /// The directory that holds its go.mod.
+    pub module_root: PathBuf,
     pub test_files: Vec<PathBuf>,
     pub names: BTreeSet<String>,
 }
@@ -50,6 +55,10 @@ pub(crate) struct Import {
     /// False where importing it would need a change to go.mod.
     pub available: bool,
     pub standard: bool,
+    /// The path of its module.
+    pub module: String,
+    /// The loaded modules that are or use its module. Others can import it only inside their workspace.
+    pub users: BTreeSet<String>,
 }
 
 pub(crate) struct DeclaredFunction {

@@ -58,7 +58,10 @@ impl Toolchain {
             .map_err(|cause| Error::input(format!("cannot run the go command: {cause}"), INSTALL_ADVICE))?;
         let settings: Settings = serde_json::from_slice(&output.stdout).map_err(|_| {
             let cause = format!("`go env` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-            Error::input(cause, "check that `go env` works in the project's directory")
+            match cause.contains("go: download go1.") {
+                true => Error::input(cause, "install the version of Go that go.mod asks for"),
+                false => Error::input(cause, "check that `go env` works in the project's directory"),
+            }
         })?;
         let file = |path: &str| Some(PathBuf::from(path)).filter(|path| path.is_absolute() && path.is_file());
         let layout = Layout { go_mod: file(&settings.gomod), go_work: file(&settings.gowork) };

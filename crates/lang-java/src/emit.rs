@@ -30,6 +30,7 @@ use api::{Case, Catalog, End, Observation, Result, Source, Suite, Test, TestFile
 use self::body::{Care, Detail, Purpose, Throws, Writer};
 pub(crate) use self::drafted::examine;
 use self::file::{File, Method};
+pub(crate) use self::literal::ascii;
 use self::package::Package;
 use self::verify::{Fault, Trouble, Verifier};
 

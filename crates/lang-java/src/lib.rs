@@ -1,10 +1,11 @@
-//! The Java front end: loads a Maven project, lowers it, runs cases on it, and writes and verifies its tests.
+//! The Java front end: loads a Maven or Gradle project, lowers it, runs cases on it, and writes and verifies its tests.
 
 mod build;
 pub mod catalog;
 pub mod classes;
 mod emit;
 pub mod facts;
+mod gradle;
 pub mod load;
 pub mod lower;
 mod maven;

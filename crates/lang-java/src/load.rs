@@ -1,8 +1,10 @@
-//! Loads a project: asks Maven for its modules, and compiles them with the facts program.
+//! Loads a project: asks Maven or Gradle for its modules, and compiles them with the facts program.
 
 mod facts_program;
+mod generated;
 mod models;
 mod plan;
+mod rejects;
 mod table;
 mod types;
 
@@ -10,12 +12,12 @@ use std::path::Path;
 
 use api::{Error, LoadOptions, Result};
 
+use crate::build;
 use crate::facts::Facts;
-use crate::maven;
 use crate::source::Sources;
 use crate::toolchain::Toolchain;
 
-pub(crate) use plan::{java_files, relative};
+pub(crate) use plan::{java_files, leads_back, relative};
 
 /// Loads and lowers the modules that hold the packages which `options` selects, and those that they need.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
@@ -32,7 +34,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
     let directory = directory.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| {
         Error::input(
             format!("{} is not a directory", directory.display()),
-            "name a Maven project's directory",
+            "name a Maven or Gradle project's directory",
         )
     })?;
     let toolchain = Toolchain::find()?;
@@ -40,7 +42,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         .prefix("pathsmith-")
         .tempdir()
         .map_err(|cause| Error::internal("making a temporary directory", cause))?;
-    let (build, modules) = maven::modules(&toolchain, &directory, scratch.path())?;
+    let (build, modules) = build::modules(&toolchain, &directory, scratch.path())?;
     let mut sources = Sources {
         toolchain,
         directory,
@@ -57,10 +59,23 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         builds: Default::default(),
         patches: Default::default(),
     };
-    let plan = plan::plan(&mut sources, &options.files)?;
-    let compiled = facts_program::run(&sources, &plan)?;
+    let mut plan = plan::plan(&mut sources, &options.files)?;
+    follow_toolchains(&mut sources);
+    let compiled = rejects::compile(&mut sources, &mut plan, &options.files)?;
     plan::add_files(&mut sources, &plan, compiled.texts, &compiled.table);
     let (classes, types) = types::build(&mut sources.program, compiled.table);
     sources.classes = classes;
     Ok((sources, Facts { types, trees: compiled.trees }))
+}
+
+/// Takes the JDK that Gradle chose for a module, if the user's own is too old for it.
+fn follow_toolchains(sources: &mut Sources) {
+    for module in &sources.modules {
+        let chosen = module.gradle.as_ref().and_then(|project| project.jdk.as_deref());
+        if let Some(jdk) = chosen.and_then(|home| Toolchain::at(home).ok())
+            && module.release > sources.toolchain.major
+        {
+            sources.toolchain = jdk;
+        }
+    }
 }

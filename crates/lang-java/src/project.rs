@@ -24,8 +24,7 @@ impl Language for Java {
     }
 
     fn detects(&self, directory: &Path) -> bool {
-        let governs = |directory: &Path| directory.join("pom.xml").is_file();
-        directory.canonicalize().is_ok_and(|directory| directory.ancestors().any(governs))
+        directory.canonicalize().is_ok_and(|directory| crate::build::Tool::of(&directory).is_some())
     }
 
     fn diagnose(&self) -> Vec<Diagnosis> {
@@ -41,7 +40,7 @@ impl Language for Java {
     }
 
     fn missing_dependencies(&self, directory: &Path) -> Result<Vec<api::BuildEdit>> {
-        crate::maven::missing_dependencies(directory)
+        crate::build::missing_dependencies(directory)
     }
 }
 
@@ -86,6 +85,10 @@ impl Project for JavaProject {
 
     fn spell(&self, catalog: &Catalog, case: &Case) -> String {
         crate::emit::spell(&self.sources, catalog, case)
+    }
+
+    fn conform(&self, files: &mut [api::TestFile]) -> Result<api::Conformity> {
+        crate::build::conform(&self.sources, files)
     }
 
     fn test_command(&self, files: &[api::TestFile]) -> Option<String> {

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use crate::build::Build;
 use crate::catalog::{self, Member, Offer};
 use crate::classes::Classes;
+use crate::gradle::GradleProject;
 use crate::maven::Surefire;
 use crate::toolchain::Toolchain;
 
@@ -37,12 +38,12 @@ pub struct Sources {
     pub(crate) patches: crate::patches::Patches,
 }
 
-/// A Maven module. Its paths are absolute.
+/// A Maven module or a Gradle project. Its paths are absolute.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
-    /// Its artifact id.
+    /// Its artifact id, or its name in Gradle.
     pub name: String,
-    /// The directory that holds its pom.xml.
+    /// The directory that holds its build file.
     pub root: PathBuf,
     /// The language level: 8 for `1.8`.
     pub release: u32,
@@ -65,11 +66,18 @@ pub struct Module {
     pub class_path: Vec<PathBuf>,
     /// The same for its tests. It holds nothing of the module itself.
     pub test_class_path: Vec<PathBuf>,
+    /// The part of that which tests run with, but are not compiled against.
+    pub runtime_only: Vec<PathBuf>,
     /// `None` if it has neither; loading refuses that for a module with selected packages.
     pub junit: Option<JUnit>,
     pub surefire: Surefire,
     /// Mockito's major version.
     pub mockito: Option<u32>,
+    /// The goals or tasks that format its tests.
+    pub formatters: Vec<String>,
+    /// Whether a plugin judges its sources before its tests run.
+    pub has_checks: bool,
+    pub gradle: Option<GradleProject>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +101,13 @@ impl Module {
             let version = name.strip_prefix(artifact).and_then(|rest| rest.strip_prefix('-'));
             version.is_some_and(|version| version.starts_with(|first: char| first.is_ascii_digit()))
         })
+    }
+
+    /// Likewise, of one that tests are compiled against.
+    pub fn compiled_library(&self, artifact: &str) -> Option<&str> {
+        let is_hidden =
+            |name: &&str| self.runtime_only.iter().any(|it| it.file_stem().is_some_and(|it| it == *name));
+        self.test_library(artifact).filter(|name| !is_hidden(name))
     }
 }
 

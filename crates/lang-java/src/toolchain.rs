@@ -81,6 +81,7 @@ impl Toolchain {
         {
             command.env_remove(variable);
         }
+        allow_any_file_name(&mut command);
         command
     }
 
@@ -148,7 +149,7 @@ fn reported_home(prefix: &Path) -> Option<PathBuf> {
     settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(PathBuf::from)
 }
 
-/// Checks that there are a JDK and Maven.
+/// Checks that there are a JDK and a build tool.
 pub(crate) fn diagnose() -> Vec<Diagnosis> {
     let diagnosis =
         |subject: &str, found: String, advice| Diagnosis { subject: subject.to_owned(), found, advice };
@@ -157,15 +158,19 @@ pub(crate) fn diagnose() -> Vec<Diagnosis> {
         Err(Error::Input { cause, advice }) => diagnosis("jdk", cause, Some(advice)),
         Err(Error::Internal(cause)) => diagnosis("jdk", cause, Some(INSTALL_ADVICE.to_owned())),
     };
-    let maven = match on_path("mvn") {
-        Some(path) => diagnosis("maven", path.display().to_string(), None),
-        None => diagnosis("maven", "`mvn` was not found".to_owned(), Some(MAVEN_ADVICE.to_owned())),
-    };
-    vec![jdk, maven]
+    std::iter::once(jdk).chain(crate::build::diagnose()).collect()
 }
 
-pub(crate) const MAVEN_ADVICE: &str =
-    "install Maven 3.6 or later and put `mvn` on your PATH, or give the project a Maven wrapper (mvnw)";
+/// A JVM spells file names in its locale's encoding, which is ASCII where there is no locale.
+pub(crate) fn allow_any_file_name(command: &mut Command) {
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .iter()
+        .filter_map(|name| env::var(name).ok())
+        .find(|it| !it.is_empty());
+    if cfg!(target_os = "linux") && locale.is_none_or(|it| it == "C" || it == "POSIX") {
+        command.env("LC_ALL", "C.UTF-8");
+    }
+}
 
 pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)

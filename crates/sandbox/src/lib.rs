@@ -29,6 +29,9 @@ pub use platform::{confinement_support, private_network_support};
 pub use shared_memory::SharedMemory;
 pub use signals::Signals;
 
+/// How an attempt to open a socket is reported.
+pub const NETWORK: &str = "use the network";
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot start {program}: {cause}")]

@@ -130,6 +130,10 @@ func (w *fileWriter) identifier(name *ast.Ident) {
 	if object == nil {
 		object = w.info.Defs[name]
 	}
+	if w.isFromCgo(object) {
+		w.cgoName(name, object)
+		return
+	}
 	instance, isInstance := w.info.Instances[name]
 	if isInstance {
 		w.generics.noteUse(object, listTypes(instance.TypeArgs))

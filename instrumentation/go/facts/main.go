@@ -45,6 +45,8 @@ type unit struct {
 	FirstFile int
 	// OtherFiles are tests and files for other platforms, read only for the names that they declare.
 	OtherFiles []string
+	// CgoOutput is what cgo made of an own package, if any of its files import "C".
+	CgoOutput []string
 }
 
 type member struct{ Package, Name string }
@@ -64,6 +66,9 @@ type loader struct {
 	platform  *platform
 	outlines  string
 	standard  map[string]bool
+
+	cgoFiles     map[*token.File]bool
+	cgoVariables map[types.Object]*types.Var
 }
 
 func main() {
@@ -105,6 +110,9 @@ func load(req request, output io.Writer) (*loader, error) {
 		platform:  newPlatform(),
 		outlines:  req.Outlines,
 		standard:  map[string]bool{},
+
+		cgoFiles:     map[*token.File]bool{},
+		cgoVariables: map[types.Object]*types.Var{},
 	}
 	for _, path := range req.Standard {
 		l.standard[path] = true
@@ -180,7 +188,11 @@ func (l *loader) check(u unit) error {
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
 		FileVersions: map[*ast.File]string{},
 	}
-	pkg, _ := config.Check(u.Path, l.files, syntax, info)
+	all := syntax
+	if len(u.CgoOutput) > 0 {
+		all = append(l.useCgo(&config, u.CgoOutput), syntax...)
+	}
+	pkg, _ := config.Check(u.Path, l.files, all, info)
 	l.checked[u.Path] = pkg
 	if !u.Own {
 		return nil

@@ -25,6 +25,9 @@ func (l *loader) global(variable *types.Var) int {
 
 func (l *loader) addPackageMembers(pkg *types.Package) {
 	for _, name := range pkg.Scope().Names() {
+		if l.isFromCgo(pkg.Scope().Lookup(name)) {
+			continue
+		}
 		switch object := pkg.Scope().Lookup(name).(type) {
 		case *types.Var:
 			l.global(object)

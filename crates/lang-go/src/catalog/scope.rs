@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ir::{Field, Kind, Role, TypeId, Types};
 
-use crate::source::Sources;
+use crate::source::{Import, Sources};
 
 pub(super) struct Scope<'a> {
     pub package: &'a str,
@@ -26,8 +26,11 @@ impl<'a> Scope<'a> {
                 }
             }
         }
+        let home = sources.imports.get(package).map(|import| &import.module);
+        let is_required =
+            |import: &Import| import.standard || home.is_some_and(|it| import.users.contains(it));
         let importable = (sources.imports.iter())
-            .filter(|(_, import)| import.available && import.name != "main")
+            .filter(|(_, import)| import.available && import.name != "main" && is_required(import))
             .map(|(path, _)| path.as_str())
             .filter(|path| !dependents.contains(path) && may_see(package, path))
             .collect();
@@ -37,8 +40,9 @@ impl<'a> Scope<'a> {
 
     /// Whether a package-level name can be used.
     pub fn can_use(&self, package: &str, name: &str) -> bool {
+        // cgo's types have such names, which are no part of the language.
         package.is_empty()
-            || package == self.package
+            || package == self.package && !name.starts_with("_Ctype_")
             || is_exported(name) && self.importable.contains(package)
     }
 

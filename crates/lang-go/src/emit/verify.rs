@@ -130,14 +130,22 @@ impl<'a> Verifier<'a> {
                 };
                 let run = stock::run_tests(self.sources, binary, &options)?;
                 let failed = blame_results(faults, draft, &run.tests);
-                // What the package does as it starts is no news if it has tests already.
+                // What the package does as it starts is no news if it has tests already. If it tries to connect,
+                // no case has used the outcome.
                 let is_first = self.sources.test_files(self.package).is_empty();
-                if let Some(attempt) = run.attempts.first().filter(|_| is_first) {
+                if let Some(attempt) = run.attempts.iter().find(|it| is_first && *it != sandbox::NETWORK) {
                     let reason = format!("the package's tests cannot start without trying to {attempt}");
                     blame(faults, every_test(draft), Remedy::None, &reason);
                 } else if !run.passed && failed.is_empty() {
                     let reason = format!("the package's test program fails: {}", run.tail);
                     blame(faults, every_test(draft), Remedy::None, &reason);
+                } else if run.tests.is_empty() {
+                    blame(
+                        faults,
+                        every_test(draft),
+                        Remedy::None,
+                        "the package's TestMain runs no test here",
+                    );
                 }
                 if failed.is_empty() || pending.iter().all(|name| run.tests.contains_key(name)) {
                     break;

@@ -21,6 +21,7 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed!(
+    "cgo.go",
     "file.go",
     "generics.go",
     "inspect.go",
@@ -57,6 +58,7 @@ pub(super) struct Unit {
     pub own: bool,
     pub first_file: usize,
     pub other_files: Vec<PathBuf>,
+    pub cgo_output: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]

@@ -50,7 +50,7 @@ pub(super) struct Listed {
 #[serde(default, rename_all = "PascalCase")]
 pub(super) struct ListedModule {
     path: String,
-    dir: PathBuf,
+    pub dir: PathBuf,
     go_version: String,
 }
 
@@ -61,30 +61,45 @@ pub(super) struct ListedError {
     pub err: String,
 }
 
+/// The module that `directory` lies in, and those of its workspace that lie below it.
 pub(super) fn module(toolchain: &mut Toolchain, directory: &Path, layout: &Layout) -> Result<Module> {
-    let Some(root) = layout.go_mod.as_deref().and_then(Path::parent) else {
-        let advice = match layout.go_work {
-            Some(_) => "this is a workspace: name the directory of one of its modules",
-            None => "name a Go module's directory, or make one with `go mod init`",
-        };
-        return Err(Error::input(format!("no go.mod in {} or above it", directory.display()), advice));
-    };
-    let find = |toolchain: &Toolchain| -> Result<Option<ListedModule>> {
-        let modules: Vec<ListedModule> = go_list(toolchain, directory, &["-m", "-json"])?;
-        Ok(modules.into_iter().find(|module| module.dir.canonicalize().is_ok_and(|dir| dir == root)))
+    let home = layout.go_mod.as_deref().and_then(Path::parent);
+    let no_module =
+        |advice| Error::input(format!("no go.mod in {} or above it", directory.display()), advice);
+    if home.is_none() && layout.go_work.is_none() {
+        return Err(no_module("name a Go module's directory, or make one with `go mod init`"));
+    }
+    let find = |toolchain: &Toolchain| -> Result<Vec<ListedModule>> {
+        let mut modules: Vec<ListedModule> = go_list(toolchain, directory, &["-m", "-json"])?;
+        modules.iter_mut().for_each(|it| it.dir = it.dir.canonicalize().unwrap_or_default());
+        modules.retain(|module| Some(&*module.dir) == home || module.dir.starts_with(directory));
+        modules.sort_by(|one, other| one.dir.cmp(&other.dir));
+        Ok(modules)
     };
     let mut found = find(toolchain)?;
-    if found.is_none() {
+    if home.is_some() && found.first().map(|module| &*module.dir) != home {
         toolchain.ignore_workspace();
         found = find(toolchain)?;
     }
-    let found = found.ok_or_else(|| Error::internal("listing the module", "the go command omits it"))?;
+    let [first, others @ ..] = &found[..] else {
+        return Err(no_module("name a directory that holds a module which go.work uses"));
+    };
     Ok(Module {
-        root: root.to_owned(),
+        root: first.dir.clone(),
         directory: directory.to_owned(),
-        language_version: minor_version(&found.go_version).unwrap_or(DEFAULT_LANGUAGE_VERSION),
-        path: found.path,
+        language_version: others
+            .iter()
+            .map(ListedModule::language_version)
+            .fold(first.language_version(), u32::min),
+        path: first.path.clone(),
+        others: others.iter().map(|module| module.dir.clone()).collect(),
     })
+}
+
+impl ListedModule {
+    pub fn language_version(&self) -> u32 {
+        minor_version(&self.go_version).unwrap_or(DEFAULT_LANGUAGE_VERSION)
+    }
 }
 
 /// Lists the packages that hold `files`, or all below the module's loaded directory, and all they import.
@@ -96,13 +111,16 @@ pub(super) fn packages(toolchain: &Toolchain, module: &Module, files: &[String])
     };
     let is_std = module.path == "std";
     let mut helpers = if is_std { Vec::new() } else { library::HELPERS.to_vec() };
-    let patterns = patterns(&module.directory, files)?;
+    let patterns = patterns(module, files)?;
     let patterns: Vec<_> = patterns.iter().map(String::as_str).chain(helpers.iter().copied()).collect();
     let mut packages = list(&patterns)?;
     for package in &mut packages {
         package.in_module = match package.standard {
             true => package.dir.starts_with(&module.root) && !package.import_path.starts_with("vendor/"),
-            false => package.module.path == module.path,
+            false => {
+                package.module.path == module.path
+                    || package.module.dir.canonicalize().is_ok_and(|root| module.others.contains(&root))
+            }
         };
     }
     // These are slow to compile, so they are left out until a project shows a use for them.
@@ -116,9 +134,12 @@ pub(super) fn packages(toolchain: &Toolchain, module: &Module, files: &[String])
     Ok(Listing { packages, helpers })
 }
 
-fn patterns(directory: &Path, files: &[String]) -> Result<BTreeSet<String>> {
+fn patterns(module: &Module, files: &[String]) -> Result<BTreeSet<String>> {
+    let directory = &module.directory;
     if files.is_empty() {
-        return Ok(BTreeSet::from(["./...".to_owned()]));
+        let below = |root: &PathBuf| root.strip_prefix(directory).unwrap_or(Path::new("")).join("...");
+        let roots = module.others.iter().chain([&module.root]);
+        return Ok(roots.map(|root| format!("./{}", below(root).display())).collect());
     }
     let pattern = |file: &String| {
         let path = directory.join(file);
@@ -141,7 +162,10 @@ fn go_list<T: for<'de> Deserialize<'de>>(
     let output = command.output().map_err(|cause| Error::internal("running go list", cause))?;
     if !output.status.success() {
         let cause = super::plan::first_lines(&String::from_utf8_lossy(&output.stderr));
-        let advice = "make `go build ./...` succeed in the project's directory, then try again";
+        let advice = match cause.contains("requires go >=") {
+            true => "install that version of Go, or let the go command fetch it with GOTOOLCHAIN=auto",
+            false => "make `go build ./...` succeed in the project's directory, then try again",
+        };
         return Err(Error::input(format!("the go command cannot load the project:\n{cause}"), advice));
     }
     serde_json::Deserializer::from_slice(&output.stdout)
@@ -152,20 +176,26 @@ fn go_list<T: for<'de> Deserialize<'de>>(
 
 impl Listing {
     pub fn imports(&self) -> BTreeMap<String, Import> {
-        let own = || self.packages.iter().filter(|package| package.in_module);
-        let direct: BTreeSet<_> = own().flat_map(|package| &package.imports).collect();
-        let required: BTreeSet<_> = (self.packages.iter())
-            .filter(|package| package.in_module || direct.contains(&package.import_path))
-            .map(|package| &package.module.path)
-            .collect();
+        let modules: BTreeMap<_, _> =
+            self.packages.iter().map(|it| (&it.import_path, &it.module.path)).collect();
+        let mut users = BTreeMap::<&String, BTreeSet<String>>::new();
+        for package in self.packages.iter().filter(|package| package.in_module) {
+            for module in
+                package.imports.iter().chain([&package.import_path]).filter_map(|it| modules.get(it))
+            {
+                users.entry(module).or_default().insert(package.module.path.clone());
+            }
+        }
         let import = |package: &Listed| Import {
             name: package.name.clone(),
             imports: package.imports.clone(),
             standard: package.standard,
             available: match package.standard {
                 true => !package.import_path.starts_with("vendor/"),
-                false => required.contains(&package.module.path),
+                false => users.contains_key(&package.module.path),
             },
+            module: package.module.path.clone(),
+            users: users.get(&package.module.path).cloned().unwrap_or_default(),
         };
         self.packages.iter().map(|package| (package.import_path.clone(), import(package))).collect()
     }

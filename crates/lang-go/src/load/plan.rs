@@ -9,7 +9,7 @@ use ir::{File, Package, PackageId};
 use super::facts_program::{Member, Request, Unit};
 use super::list::{Listed, Listing};
 use crate::catalog::library;
-use crate::source::{PackageSource, Sources};
+use crate::source::{Module, PackageSource, Sources};
 
 const ERROR_LINES: usize = 10;
 
@@ -21,7 +21,10 @@ pub(super) fn plan(listing: &Listing, sources: &mut Sources) -> Result<Request> 
         for warning in &sources.warnings {
             cause += &format!("\n{}: {}", warning.subject, warning.message);
         }
-        return Err(Error::input(cause, "name a directory with Go files that build on this platform"));
+        return Err(Error::input(
+            cause,
+            "name a directory with Go files that build on this platform; GOFLAGS=-tags=… sets build tags",
+        ));
     }
     own.sort_by_key(|package| &package.import_path);
     let mut first_files = BTreeMap::new();
@@ -37,7 +40,7 @@ pub(super) fn plan(listing: &Listing, sources: &mut Sources) -> Result<Request> 
         let first_file = first_files.get(&package.import_path).copied();
         if first_file.is_some() || package.imports.iter().any(|path| checked.contains(path)) {
             checked.insert(&package.import_path);
-            units.push(unit(package, first_file, sources.module.language_version));
+            units.push(unit(package, first_file, &sources.module));
         }
     }
     let exports = listing.packages.iter().map(|it| (it.import_path.clone(), it.export.clone())).collect();
@@ -53,7 +56,7 @@ pub(super) fn plan(listing: &Listing, sources: &mut Sources) -> Result<Request> 
     })
 }
 
-/// The module's packages that can be analysed. An error in any package is fatal, unless cgo is the cause.
+/// The module's packages that can be analysed. Errors are fatal only if they leave none of those asked for.
 fn analysable<'a>(listing: &'a Listing, warnings: &mut Vec<Warning>) -> Result<Vec<&'a Listed>> {
     let mut errors = String::new();
     let mut own = Vec::new();
@@ -61,27 +64,27 @@ fn analysable<'a>(listing: &'a Listing, warnings: &mut Vec<Warning>) -> Result<V
         let is_empty = package.go_files.is_empty() && package.cgo_files.is_empty();
         let has_tests = !package.test_go_files.is_empty() || !package.x_test_go_files.is_empty();
         let skipped = match &package.error {
-            _ if !package.cgo_files.is_empty() => "it uses cgo",
-            None if is_empty && has_tests => "it has only tests",
+            None if is_empty && has_tests => "it has only tests".to_owned(),
             Some(error) => {
                 let place = if error.pos.is_empty() { String::new() } else { format!("{}: ", error.pos) };
-                errors += &format!("{place}{}\n", error.err.trim_end());
-                continue;
+                let error = format!("{place}{}\n", error.err.trim_end());
+                errors += &error;
+                format!("it does not compile: {}", first_lines(&error).lines().next().unwrap_or_default())
             }
             // The compiler provides these itself.
             None if ["unsafe", "builtin"].contains(&package.import_path.as_str()) => continue,
-            None if package.export.is_empty() => "a package that it imports cannot be built here",
+            None if package.export.is_empty() => "a package that it imports cannot be built here".to_owned(),
             None => {
                 own.extend(package.in_module.then_some(package));
                 continue;
             }
         };
-        if package.in_module {
+        if package.in_module || package.error.is_some() {
             let subject = package.import_path.clone();
             warnings.push(Warning { subject, message: format!("skipped, because {skipped}") });
         }
     }
-    if !errors.is_empty() {
+    if !errors.is_empty() && own.iter().all(|package| package.dep_only) {
         let advice = "make `go build ./...` succeed in the project's directory, then try again";
         return Err(Error::input(format!("the project does not compile:\n{}", first_lines(&errors)), advice));
     }
@@ -95,7 +98,7 @@ pub(super) fn first_lines(errors: &str) -> String {
 
 fn add_package(listed: &Listed, sources: &mut Sources) -> Result<()> {
     let package = PackageId(sources.program.packages.len() as u32);
-    for path in paths(listed, &[&listed.go_files]) {
+    for path in paths(listed, &[&listed.go_files, &listed.cgo_files]) {
         // The compiler refuses a file that is not UTF-8, so this one has changed since.
         let text = std::fs::read_to_string(&path).map_err(|cause| {
             Error::input(format!("cannot read {}: {cause}", path.display()), "check the file, then try again")
@@ -112,18 +115,27 @@ fn add_package(listed: &Listed, sources: &mut Sources) -> Result<()> {
     });
     sources.packages.push(PackageSource {
         directory: listed.dir.clone(),
+        module_root: if listed.standard { sources.module.root.clone() } else { listed.module.dir.clone() },
         test_files: paths(listed, &[&listed.test_go_files, &listed.x_test_go_files]),
         names: BTreeSet::new(),
     });
     Ok(())
 }
 
-fn unit(package: &Listed, first_file: Option<usize>, language_version: u32) -> Unit {
-    let files = if package.cgo_files.is_empty() { &package.go_files } else { &package.compiled_go_files };
+fn unit(package: &Listed, first_file: Option<usize>, module: &Module) -> Unit {
+    let language_version =
+        if package.standard { module.language_version } else { package.module.language_version() };
+    let (written, compiled) = ([&package.go_files, &package.cgo_files], [&package.compiled_go_files]);
+    let (files, cgo_output) = match (package.cgo_files.is_empty(), first_file) {
+        (true, _) => (&written[..], &[][..]),
+        (false, Some(_)) => (&written[..], &compiled[..]),
+        (false, None) => (&compiled[..], &[][..]),
+    };
     Unit {
         path: package.import_path.clone(),
         go_version: first_file.map(|_| format!("go1.{language_version}")).unwrap_or_default(),
-        files: paths(package, &[files]),
+        files: paths(package, files),
+        cgo_output: paths(package, cgo_output),
         import_map: package.import_map.clone(),
         own: first_file.is_some(),
         first_file: first_file.unwrap_or_default(),

@@ -12,6 +12,7 @@ use super::probes::Probes;
 use super::registry::{self, Entry, Registry};
 use super::requests::WithRequests;
 use super::stage::Stage;
+use super::startup::Offline;
 use crate::catalog;
 use crate::source::Sources;
 
@@ -46,7 +47,12 @@ impl Harness for GoHarness {
 
     fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>> {
         let runner = host::start(Arc::clone(&self.0), surroundings)?;
-        Ok(Box::new(WithRequests { runner, built: Arc::clone(&self.0) }))
+        let attempt = runner.attempt_at_start();
+        let runner = WithRequests { runner, built: Arc::clone(&self.0) };
+        match attempt.as_deref() {
+            Some(sandbox::NETWORK) => Ok(Box::new(Offline::new(runner, Arc::clone(&self.0)))),
+            _ => Ok(Box::new(runner)),
+        }
     }
 }
 

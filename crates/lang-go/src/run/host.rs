@@ -132,16 +132,20 @@ impl Host for GoHost {
         }
     }
 
-    fn explain_failed_start(&self, end: End) -> Error {
+    fn explain_failed_start(&self, end: End, log: &str) -> Error {
+        let last = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+        // The log package starts a line with the time.
+        let last = last.trim_start_matches(|it: char| it.is_ascii_digit() || "/:. ".contains(it));
         let what = match end {
             End::Crashed(message) => format!("crashes ({message})"),
             End::Hung => "hangs".to_owned(),
             End::OutOfMemory => "runs out of memory".to_owned(),
-            _ => "exits".to_owned(),
+            _ if last.is_empty() => "exits".to_owned(),
+            _ => format!("exits ({})", String::from_iter(last.chars().take(MOST_MESSAGE))),
         };
         Error::input(
             format!("{} {what} as it is initialised", self.program()[self.catalog().package].path),
-            "make its init functions and globals work with no network, environment or writable files",
+            "make its init functions and globals, and those of what it imports, work with no network, environment or writable files",
         )
     }
 }

@@ -27,11 +27,12 @@ pub(super) struct Stage {
 impl Stage {
     pub fn new(sources: &Sources, package: PackageId, surroundings: Surroundings) -> Result<Self> {
         let original = sources.package_directory(package);
-        let within = original.strip_prefix(&sources.module.root).unwrap_or(Path::new(""));
+        let root = &sources.packages[package.index()].module_root;
+        let within = original.strip_prefix(root).unwrap_or(Path::new(""));
         let places = Places::new(sources.scratch.path(), within, surroundings, sources.unconfined)?;
         let mut copier = Copier { package: original, links: places.enforced, budget: COPY_LIMIT };
         let stage = Self { places, go_root: sources.toolchain.root.clone(), surroundings };
-        (copier.copy(&sources.module.root, &stage.places.module).and_then(|()| stage.furnish()))
+        (copier.copy(root, &stage.places.module).and_then(|()| stage.furnish()))
             .map_err(|cause| Error::internal("copying the package's directory", cause))?;
         Ok(stage)
     }

@@ -182,7 +182,7 @@ pub(super) fn execute(
         move |attempt| {
             let mut attempts = attempts.lock().unwrap_or_else(PoisonError::into_inner);
             let entry = (length(&log), attempt.to_owned());
-            if attempts.len() < MOST_ATTEMPTS && attempts.last().is_none_or(|(at, _)| *at != entry.0) {
+            if attempts.len() < MOST_ATTEMPTS && attempts.last() != Some(&entry) {
                 attempts.push(entry);
             }
         }

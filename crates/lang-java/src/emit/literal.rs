@@ -49,7 +49,7 @@ pub(super) fn string(bytes: &[u8]) -> String {
 }
 
 /// Source with the characters of its names escaped, so that it reads the same in any encoding.
-pub(super) fn ascii(source: &str) -> String {
+pub(crate) fn ascii(source: &str) -> String {
     let mut text = String::with_capacity(source.len());
     for unit in source.encode_utf16() {
         match u8::try_from(unit).ok().filter(u8::is_ascii) {

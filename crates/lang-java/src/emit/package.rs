@@ -62,8 +62,8 @@ impl Tools {
             has_does_not_throw: jupiter(2),
             has_jupiter_5_4: jupiter(4),
             has_instance_of: jupiter(8),
-            has_mockito_extension: is_jupiter && module.test_library("mockito-junit-jupiter").is_some(),
-            has_spring: module.test_library("spring-test").is_some(),
+            has_mockito_extension: is_jupiter && module.compiled_library("mockito-junit-jupiter").is_some(),
+            has_spring: module.compiled_library("spring-test").is_some(),
         }
     }
 }

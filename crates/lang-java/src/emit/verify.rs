@@ -63,10 +63,10 @@ impl<'a> Verifier<'a> {
         self.session.path("classes")
     }
 
-    fn class_path(&self) -> String {
+    fn class_path(&self, without: &[PathBuf]) -> String {
         let module = self.package.sources.module(self.package.catalog.package);
         let entries = std::iter::once(self.session.path("classes")).chain(module.test_runtime_path());
-        class_path(entries).to_string_lossy().into_owned()
+        class_path(entries.filter(|entry| !without.contains(entry))).to_string_lossy().into_owned()
     }
 
     pub fn compile(&mut self, files: &[File]) -> Result<Faults> {
@@ -82,7 +82,7 @@ impl<'a> Verifier<'a> {
             "-d".to_owned(),
             classes,
             "-cp".to_owned(),
-            self.class_path(),
+            self.class_path(&module.runtime_only),
             String::new(),
         ]);
         for file in files {
@@ -153,7 +153,7 @@ impl<'a> Verifier<'a> {
                 if pending.is_empty() {
                     break;
                 }
-                let head = [surroundings.to_owned(), self.class_path()];
+                let head = [surroundings.to_owned(), self.class_path(&[])];
                 let answer = self
                     .session
                     .ask(&head.into_iter().chain(pending.iter().copied().cloned()).collect::<Vec<_>>())?;

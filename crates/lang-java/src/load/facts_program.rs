@@ -53,7 +53,17 @@ pub(super) struct Compiled {
     pub trees: Vec<PathBuf>,
 }
 
-pub(super) fn run(sources: &Sources, plan: &[PlannedFile]) -> Result<Compiled> {
+/// Why a module does not compile.
+pub(super) struct Rejection {
+    pub module: usize,
+    /// Each is `path:line: message`, or a message alone.
+    pub errors: Vec<String>,
+}
+
+pub(super) fn run(
+    sources: &Sources,
+    plan: &[PlannedFile],
+) -> Result<std::result::Result<Compiled, Rejection>> {
     let failed = |cause| Error::internal(DOING, cause);
     let (toolchain, scratch) = (&sources.toolchain, sources.scratch.path());
     if let Some(module) = sources.modules.iter().find(|module| module.release > toolchain.major) {
@@ -75,20 +85,20 @@ pub(super) fn run(sources: &Sources, plan: &[PlannedFile]) -> Result<Compiled> {
     let ended = java.output().map_err(|cause| Error::internal(DOING, cause))?;
     if ended.status.code() == Some(REJECTED) {
         let errors = fs::read_to_string(output.join("errors.txt")).map_err(failed)?;
-        let errors = errors.replace(&format!("{}/", sources.directory.display()), "");
-        let cause = format!("the project does not compile:\n{}", errors.trim_end());
-        return Err(Error::input(cause, "mend it, until `mvn test-compile` succeeds"));
+        let mut lines = errors.lines();
+        let module = lines.next().and_then(|line| line.parse().ok()).unwrap_or_default();
+        return Ok(Err(Rejection { module, errors: lines.map(str::to_owned).collect() }));
     } else if !ended.status.success() {
         return Err(Error::internal(DOING, String::from_utf8_lossy(&ended.stderr).trim()));
     }
     let table = fs::read(output.join("table.json")).map_err(failed)?;
     let texts = (0..plan.len()).map(|file| fs::read_to_string(output.join(format!("{file}.txt"))));
-    Ok(Compiled {
+    Ok(Ok(Compiled {
         table: serde_json::from_slice(&table)
             .map_err(|cause| Error::internal("reading type facts", cause))?,
         texts: texts.collect::<std::io::Result<_>>().map_err(failed)?,
         trees: (0..plan.len()).map(|file| output.join(format!("{file}.json"))).collect(),
-    })
+    }))
 }
 
 /// See Request.java.
@@ -104,7 +114,9 @@ fn request(sources: &Sources, plan: &[PlannedFile], output: &OsStr) -> Vec<u8> {
     for (index, module) in sources.modules.iter().enumerate() {
         put("module", &module.encoding);
         module.compiler_options.iter().chain(&module.processor_options).for_each(|it| put("option", it));
-        ["-g", "-nowarn", "-implicit:none"].iter().for_each(|option| put("option", option));
+        ["-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "100000"]
+            .iter()
+            .for_each(|option| put("option", option));
         let entries = class_path(std::iter::once(&module.classes).chain(&module.class_path));
         let generated = module.classes.with_file_name("");
         for (option, value) in

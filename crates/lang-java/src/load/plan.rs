@@ -1,23 +1,16 @@
 //! Decides which modules and files to compile, and which packages get tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Error, Result, Warning};
 use ir::{File, Package, PackageId};
 
+use super::generated;
 use super::table::Table;
-use crate::maven::Surefire;
-use crate::source::{JUnit, Module, Sources};
-
-const JUNIT_ADVICE: &str = "pass --add-dependencies, or add this to the <dependencies> of its pom.xml: <dependency>\
-    <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.11.4</version>\
-    <scope>test</scope></dependency>, and use maven-surefire-plugin 2.22 or later";
-const SUREFIRE_ADVICE: &str = "its Surefire is too old to find JUnit 5 tests, so `mvn test` will run none of them; \
-    give maven-surefire-plugin the version 3.5.2 in pom.xml";
-const MOCKITO_ADVICE: &str = "Mockito is not on the tests' class path, so no dependency is mocked; to change \
-    that, pass --add-dependencies, or add org.mockito:mockito-core (5.20.0, or 4.11.0 on Java 8) to pom.xml with <scope>test</scope>";
+use crate::source::{Module, Sources};
+use crate::{gradle, maven};
 
 /// By [`ir::FileId`].
 pub(super) struct PlannedFile {
@@ -28,7 +21,7 @@ pub(super) struct PlannedFile {
 
 /// Leaves only the modules that are needed, with their classes in the scratch directory.
 pub(super) fn plan(sources: &mut Sources, only: &[String]) -> Result<Vec<PlannedFile>> {
-    let directory = &sources.directory;
+    let (directory, tool) = (&sources.directory, sources.build.tool);
     let is_selected = |file: &Path| {
         file.starts_with(directory)
             && (only.is_empty() || only.iter().any(|name| directory.join(name).parent() == file.parent()))
@@ -38,31 +31,44 @@ pub(super) fn plan(sources: &mut Sources, only: &[String]) -> Result<Vec<Planned
         let files = java_files(&module.source_roots);
         let wanted = files.iter().any(|file| is_selected(file));
         let selected = wanted && module.junit.is_some();
-        let warn = |message: &str| Warning { subject: module.name.clone(), message: message.to_owned() };
         if wanted && !selected {
-            untestable.push(warn(&format!("it gets no tests, since it has no JUnit 4 or 5; {JUNIT_ADVICE}")));
-        } else if selected && module.mockito.is_none() {
-            sources.warnings.push(warn(MOCKITO_ADVICE));
+            untestable.push((module.name.clone(), junit_advice(&module)));
+        } else if selected {
+            let warnings = module
+                .gradle
+                .as_ref()
+                .map_or_else(|| maven::warnings(&module), |it| gradle::warnings(&module, it));
+            sources.warnings.extend(
+                warnings.into_iter().map(|message| Warning { subject: module.name.clone(), message }),
+            );
         }
-        if selected && module.junit == Some(JUnit::Five) && module.surefire != Surefire::Current {
-            sources.warnings.push(warn(SUREFIRE_ADVICE));
-        }
-        if selected || kept.iter().any(|(other, ..)| other.test_class_path.contains(&module.classes)) {
+        let needs = |other: &Module| {
+            other.class_path.iter().chain(&other.test_class_path).any(|it| *it == module.classes)
+        };
+        if selected || kept.iter().any(|(other, ..)| needs(other)) {
             kept.insert(0, (module, files, selected));
         }
     }
     if kept.is_empty() {
-        return Err(match untestable.last() {
-            Some(module) => {
-                Error::input(format!("{} has no JUnit 4 or 5 for its tests", module.subject), JUNIT_ADVICE)
+        return Err(match (untestable.pop(), &sources.build.failure) {
+            (Some((name, advice)), _) => {
+                Error::input(format!("{name} has no JUnit 4 or 5 for its tests"), advice)
             }
-            None => Error::input(
-                format!("Maven compiles no Java sources of those asked for in {}", directory.display()),
+            (None, Some(reason)) => sources.build.refusal(reason),
+            (None, None) => Error::input(
+                format!("{tool:?} compiles no Java sources of those asked for in {}", directory.display()),
                 "name a module's directory, or a directory or a file below its src/main/java",
             ),
         });
     }
-    sources.warnings.extend(untestable);
+    sources.warnings.extend(untestable.into_iter().map(|(subject, advice)| Warning {
+        subject,
+        message: format!("it gets no tests, since it has no JUnit 4 or 5; {advice}"),
+    }));
+    sources.warnings.extend(sources.build.failure.iter().map(|reason| Warning {
+        subject: format!("{tool:?}"),
+        message: format!("the modules that it cannot build are skipped: {reason}"),
+    }));
     let mut plan = Vec::new();
     for (index, (module, files, selected)) in kept.into_iter().enumerate() {
         let file =
@@ -74,10 +80,14 @@ pub(super) fn plan(sources: &mut Sources, only: &[String]) -> Result<Vec<Planned
     Ok(plan)
 }
 
+fn junit_advice(module: &Module) -> String {
+    module.gradle.as_ref().map_or_else(maven::junit_advice, |project| gradle::junit_advice(module, project))
+}
+
 fn move_classes(modules: &mut [Module], scratch: &Path) -> Result<()> {
     let mut moved: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for (index, module) in modules.iter_mut().enumerate() {
-        for path in [&mut module.class_path, &mut module.test_class_path] {
+        for path in [&mut module.class_path, &mut module.test_class_path, &mut module.runtime_only] {
             let entries =
                 path.drain(..).flat_map(|entry| moved.get(&entry).cloned().unwrap_or_else(|| vec![entry]));
             *path = entries.filter(|entry| entry.exists()).collect();
@@ -99,7 +109,7 @@ pub(crate) fn java_files(roots: &[PathBuf]) -> Vec<PathBuf> {
     while let Some(directory) = pending.pop() {
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
             let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            if path.is_dir() && !(path.is_symlink() && leads_back(&path)) {
                 pending.push(path);
             } else if path.extension().is_some_and(|it| it == "java")
                 && !path.ends_with("module-info.java")
@@ -128,21 +138,35 @@ pub(super) fn add_files(sources: &mut Sources, plan: &[PlannedFile], texts: Vec<
         package.selected |= file.selected;
     }
     let keys: Vec<(&str, usize)> = packages.keys().copied().collect();
-    for ((file, name), text) in plan.iter().zip(&table.packages).zip(texts) {
+    let from_tables = from_tables(&sources.modules, plan, &table.packages);
+    for (((file, name), text), is_from_table) in plan.iter().zip(&table.packages).zip(texts).zip(from_tables)
+    {
         let package = PackageId(keys.partition_point(|key| *key < (name.as_str(), file.module)) as u32);
         let path = relative(&file.path, &sources.directory);
-        sources.program.files.push(File { path, package, generated: is_generated(&text), text });
+        sources.program.files.push(File {
+            path,
+            package,
+            generated: is_from_table || generated::says_so(&text),
+            text,
+        });
     }
     sources.package_modules = keys.iter().map(|(_, module)| *module).collect();
     sources.offers = keys.iter().map(|_| Default::default()).collect();
     sources.program.packages = packages.into_values().collect();
 }
 
-fn is_generated(text: &str) -> bool {
-    let says_so = |line: &str| line.contains("DO NOT EDIT") || line.contains("Do not edit this line");
-    text.lines().take(5).any(says_so)
-        || text.contains("\n@Generated")
-        || text.contains("\n@javax.annotation.Generated")
+/// By file: whether MyBatis Generator wrote it, which by default leaves no mark of its own.
+fn from_tables(modules: &[Module], plan: &[PlannedFile], packages: &[String]) -> Vec<bool> {
+    let targets: BTreeSet<String> = modules.iter().flat_map(generated::mybatis_packages).collect();
+    let files = || plan.iter().zip(packages).map(|(file, package)| (&file.path, targets.contains(package)));
+    let names = files().filter(|(_, is_target)| *is_target).map(|(path, _)| generated::stem(path)).collect();
+    files().map(|(path, is_target)| is_target && generated::is_of_a_table(path, &names)).collect()
+}
+
+/// Whether following a link to a directory would go round in a circle.
+pub(crate) fn leads_back(link: &Path) -> bool {
+    let mut above = link.ancestors().skip(1).filter_map(|it| it.canonicalize().ok());
+    link.canonicalize().ok().is_none_or(|target| above.any(|it| it.starts_with(&target)))
 }
 
 pub(crate) fn relative(path: &Path, directory: &Path) -> String {

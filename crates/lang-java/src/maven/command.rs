@@ -3,22 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::surefire::Surefire;
-use super::{listed_modules, skipping};
+use super::{selection, skipping};
 use crate::build::NewClasses;
-use crate::load::{java_files, relative};
+use crate::load::java_files;
 use crate::source::{JUnit, Module, Sources};
 
 /// It runs tests as Surefire does, and reads none of Surefire's configuration.
 const FAILSAFE: &str = "org.apache.maven.plugins:maven-failsafe-plugin:3.5.2";
 
-pub(crate) fn test_command(sources: &Sources, classes: &NewClasses) -> Vec<String> {
+pub(crate) fn test_arguments(sources: &Sources, classes: &NewClasses) -> Vec<String> {
     let root = &sources.build.root;
     let modules = || classes.keys().map(|index| &sources.modules[*index]);
     let skips: Vec<_> = modules().map(|module| skipping::of(&module.root, root)).collect();
     let is_too_old = |it: &Module| it.junit == Some(JUnit::Five) && it.surefire != Surefire::Current;
     let needs_failsafe = skips.iter().any(|it| it.is_fixed) || modules().any(is_too_old);
 
-    let mut words = sources.build.launcher("mvnw", "mvn");
+    let mut words = Vec::new();
     match needs_failsafe {
         true => {
             words.push("test-compile".to_owned());
@@ -26,11 +26,9 @@ pub(crate) fn test_command(sources: &Sources, classes: &NewClasses) -> Vec<Strin
         }
         false => words.push("test".to_owned()),
     }
-    let is_reactor = !listed_modules(root).is_empty();
-    if is_reactor {
-        let path = |it: &Module| if it.root == *root { ".".to_owned() } else { relative(&it.root, root) };
-        words.extend(["-pl".to_owned(), modules().map(path).collect::<Vec<_>>().join(","), "-am".to_owned()]);
-    }
+    let selection = selection(root, &Vec::from_iter(modules()));
+    let is_reactor = !selection.is_empty();
+    words.extend(selection.into_iter().chain(is_reactor.then(|| "-am".to_owned())));
     let switches: BTreeSet<_> = skips.iter().flat_map(|it| &it.properties).collect();
     words.extend(switches.iter().map(|name| format!("-D{name}=false")));
 

@@ -1,79 +1,62 @@
 //! Adds JUnit and Mockito to a pom, and leaves every other byte of it alone.
 
 use std::fs;
-use std::path::Path;
 
-use api::{BuildEdit, Error, Result};
+use api::{BuildEdit, Result};
 use roxmltree::{Document, Node};
 
 use super::poms::child;
+use super::skipping;
 use super::surefire::{self, Surefire};
-use crate::load::java_files;
+use crate::build::libraries::{self, Artifact, JUNIT, JUNIT_4, inline};
 use crate::source::{JUnit, Module};
-use crate::toolchain::Toolchain;
-
-#[derive(Clone, Copy)]
-struct Artifact<'a> {
-    group: &'static str,
-    name: &'static str,
-    version: &'a str,
-}
-
-const JUNIT: Artifact = Artifact { group: "org.junit.jupiter", name: "junit-jupiter", version: "5.11.4" };
-const JUNIT_4: Artifact = Artifact { group: "junit", name: "junit", version: "4.13.2" };
-const MOCKITO: Artifact = Artifact { group: "org.mockito", name: "mockito-core", version: "5.20.0" };
-const MOCKITO_BEFORE_JAVA_11: Artifact = Artifact { version: "4.11.0", ..MOCKITO };
 
 const SUREFIRE: Artifact =
     Artifact { group: "org.apache.maven.plugins", name: surefire::PLUGIN, version: "3.5.2" };
 
-pub(crate) fn missing_dependencies(directory: &Path) -> Result<Vec<BuildEdit>> {
-    let failed = |cause| Error::internal("reading the project", cause);
-    let (directory, scratch) =
-        (directory.canonicalize().map_err(failed)?, tempfile::tempdir().map_err(failed)?);
-    let (_, modules) = super::modules(&Toolchain::find()?, &directory, scratch.path())?;
-    let is_wanted = |module: &&Module| {
-        (module.junit.is_none()
-            || module.mockito.is_none()
-            || lacks_surefire(module)
-            || inline(module).is_some())
-            && java_files(&module.source_roots).iter().any(|file| file.starts_with(&directory))
-    };
-    modules.iter().filter(is_wanted).map(edit).collect()
+const SUREFIRE_ADVICE: &str = "its Surefire is too old to find JUnit 5 tests, so `mvn test` will run none of them; \
+    give maven-surefire-plugin the version 3.5.2 in pom.xml";
+const MOCKITO_ADVICE: &str = "Mockito is not on the tests' class path, so no dependency is mocked; to change \
+    that, pass --add-dependencies, or add org.mockito:mockito-core (5.20.0, or 4.11.0 on Java 8) to pom.xml with <scope>test</scope>";
+const SKIPPING_ADVICE: &str = "its pom tells Surefire to skip tests in a way that no option overrides, so `mvn test` \
+    will run none of them; write <skipTests>${skipTests}</skipTests> there, and make that a property";
+
+pub(crate) fn junit_advice() -> String {
+    let Artifact { group, name, version } = JUNIT;
+    format!(
+        "pass --add-dependencies, or add this to the <dependencies> of its pom.xml: <dependency><groupId>{group}\
+         </groupId><artifactId>{name}</artifactId><version>{version}</version><scope>test</scope></dependency>, and \
+         use maven-surefire-plugin 2.22 or later"
+    )
+}
+
+/// What stands in the way of a module that has JUnit.
+pub(crate) fn warnings(module: &Module) -> Vec<String> {
+    let warnings = [
+        (module.mockito.is_none(), MOCKITO_ADVICE),
+        (module.junit == Some(JUnit::Five) && module.surefire != Surefire::Current, SUREFIRE_ADVICE),
+        (skipping::of(&module.root, &module.root).is_fixed, SKIPPING_ADVICE),
+    ];
+    warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).collect()
 }
 
 fn lacks_surefire(module: &Module) -> bool {
     module.surefire == Surefire::OldByDefault && module.junit != Some(JUnit::Four)
 }
 
-/// Before version 5, Mockito mocks static methods only with this, which must be of its own version.
-fn inline(module: &Module) -> Option<Artifact<'_>> {
-    let version = match module.mockito {
-        None => (module.release < 11).then_some(MOCKITO_BEFORE_JAVA_11.version),
-        Some(major) => module.mockito_with_statics().filter(|_| major < 5),
-    };
-    let version = version.filter(|_| module.chosen_mock_maker().is_none())?;
-    Some(Artifact { name: "mockito-inline", version, ..MOCKITO })
-}
-
-fn edit(module: &Module) -> Result<BuildEdit> {
-    let path = module.root.join("pom.xml");
-    let by_hand = |cause: String| {
-        Error::input(
-            format!("cannot edit {}: {cause}", path.display()),
-            "run without --add-dependencies to be told what to add by hand",
-        )
-    };
-    let before = fs::read(&path).map_err(|cause| by_hand(cause.to_string()))?;
-    let mockito = if module.release < 11 { MOCKITO_BEFORE_JAVA_11 } else { MOCKITO };
-    if let Some(rival) =
-        ["junit", "testng"].iter().find_map(|it| module.test_library(it)).filter(|_| module.junit.is_none())
+pub(crate) fn edit(module: &Module) -> Result<Option<BuildEdit>> {
+    if module.junit.is_some()
+        && module.mockito.is_some()
+        && !lacks_surefire(module)
+        && inline(module).is_none()
     {
-        return Err(Error::input(
-            format!("{} uses {rival}, whose tests might stop running if JUnit 5 were added", module.name),
-            "make junit:junit:4.13.2 a dependency by hand; it runs JUnit 3 tests too",
-        ));
+        return Ok(None);
     }
+    let path = module.root.join("pom.xml");
+    let by_hand = |cause: String| libraries::cannot_edit(&path, cause);
+    let before = fs::read(&path).map_err(|cause| by_hand(cause.to_string()))?;
+    let mockito = libraries::mockito_for(module);
+    libraries::refuse_rivals(module)?;
     let junit = if module.surefire == Surefire::OldByChoice { JUNIT_4 } else { JUNIT };
     let wanted = [
         (junit, module.junit.is_none()),
@@ -86,7 +69,7 @@ fn edit(module: &Module) -> Result<BuildEdit> {
         after = add(&after, artifact).map_err(by_hand)?;
         additions.push(format!("{} {}", artifact.name, artifact.version));
     }
-    Ok(BuildEdit { path, before, after, additions, only_for: None })
+    Ok(Some(BuildEdit { path, before, after, additions, only_for: None }))
 }
 
 fn add(pom: &[u8], artifact: Artifact) -> std::result::Result<Vec<u8>, String> {
@@ -140,6 +123,7 @@ fn indentation<'t>(text: &'t str, node: Node) -> &'t str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::build::libraries::MOCKITO;
 
     #[test]
     fn a_dependency_goes_among_the_projects_own_in_the_files_style() {

@@ -10,6 +10,10 @@ pub(super) struct Execution {
     /// `maven-compiler-plugin`.
     pub plugin: String,
     pub goal: String,
+    pub group: String,
+    pub version: String,
+    /// As the pom calls it.
+    pub id: String,
     parameters: BTreeMap<String, String>,
     /// What the compiler plugin passed to javac, if it compiled.
     pub command_line: String,
@@ -32,20 +36,22 @@ impl Execution {
 }
 
 pub(super) fn executions(log: &str) -> Vec<Execution> {
-    let (mut executions, mut module) = (Vec::<Execution>::new(), "");
+    let (mut executions, mut module, mut id) = (Vec::<Execution>::new(), "", "");
     for line in log.lines() {
         if let Some((_, title)) = line.split_once("[INFO] --- ")
-            && let Some((_, name)) = title.rsplit_once(" @ ")
+            && let Some((goal, name)) = title.rsplit_once(" @ ")
         {
             module = name.trim_end().trim_end_matches(" ---");
+            id = goal.split_once(" (").map_or("default", |(_, id)| id.trim_end_matches(')'));
         }
         let Some((_, message)) = line.split_once("[DEBUG] ") else { continue };
         if let Some(rest) = message.strip_prefix("Configuring mojo ")
             && let Some(coordinates) = rest.split('\'').nth(1)
-            && let [_, plugin, _, goal, ..] = coordinates.split(':').collect::<Vec<_>>()[..]
+            && let [group, plugin, version, goal, ..] = coordinates.split(':').collect::<Vec<_>>()[..]
         {
-            let (module, plugin, goal) = (module.to_owned(), plugin.to_owned(), goal.to_owned());
-            executions.push(Execution { module, plugin, goal, ..Execution::default() });
+            let [module, plugin, goal, group, version, id] =
+                [module, plugin, goal, group, version, id].map(str::to_owned);
+            executions.push(Execution { module, plugin, goal, group, version, id, ..Execution::default() });
         } else if let Some(execution) = executions.last_mut() {
             let setting = message.strip_prefix("  (f) ").or_else(|| message.strip_prefix("  (s) "));
             if let Some((name, value)) = setting.and_then(|setting| setting.split_once(" = ")) {

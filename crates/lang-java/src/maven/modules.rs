@@ -4,21 +4,16 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::gates;
 use super::log::Execution;
 use super::surefire::{self, Surefire};
-use crate::source::{JUnit, Module};
+use crate::build::{Copy, libraries, options};
+use crate::source::Module;
 use crate::toolchain::{class_path, feature_number};
 
-/// The oldest language level that every supported JDK compiles.
-const OLDEST_RELEASE: u32 = 8;
-
-/// Maven ran in `copy`; the modules' paths lie in `root`.
-pub(super) fn assemble(executions: &[Execution], log: &str, copy: &Path, root: &Path) -> Vec<Module> {
-    let original = |path: &str| {
-        Path::new(path)
-            .strip_prefix(copy)
-            .map_or_else(|_| path.into(), |rest| root.join(rest).components().collect())
-    };
+/// Maven ran in `copy`; the modules' paths lie in the project.
+pub(super) fn assemble(executions: &[Execution], log: &str, copy: &Copy) -> Vec<Module> {
+    let original = |path: &str| copy.original(path);
     let originals = |paths: Vec<&str>| paths.into_iter().map(original).collect::<Vec<PathBuf>>();
     let mut modules = Vec::new();
     for executions in executions.chunk_by(|a, b| a.module == b.module) {
@@ -70,69 +65,40 @@ pub(super) fn assemble(executions: &[Execution], log: &str, copy: &Path, root: &
         (module.release, module.compiler_options) = language(main);
         module.processor_options = processor_options(main, &module.class_path);
         module.surefire = surefire::of(&module.root, log);
-        module.junit = junit(&module);
-        module.mockito = (["mockito-core", "mockito-all"].iter())
-            .find_map(|name| module.test_library(name)?[name.len() + 1..].split('.').next()?.parse().ok());
+        let runs_jupiter = module.surefire == Surefire::Current;
+        libraries::detect(&mut module, runs_jupiter);
+        (module.formatters, module.has_checks) =
+            (gates::formatters(&module.root, executions), gates::has_checks(executions));
         modules.push(module);
     }
     modules
 }
 
-fn junit(module: &Module) -> Option<JUnit> {
-    let has = |artifact| module.test_library(artifact).is_some();
-    let four = module.test_library("junit").is_some_and(|name| name.starts_with("junit-4"));
-    match has("junit-jupiter-api") {
-        true if has("junit-jupiter-engine") && module.surefire == Surefire::Current || !four => {
-            Some(JUnit::Five)
-        }
-        _ => four.then_some(JUnit::Four),
-    }
-}
-
 fn language(compile: &Execution) -> (u32, Vec<String>) {
     let level = |name| compile.value(name).and_then(feature_number);
-    let release = level("release").or(level("source")).unwrap_or(OLDEST_RELEASE);
-    let number = release.max(OLDEST_RELEASE).to_string();
-    let mut options = match level("release") {
-        Some(_) => vec!["--release", &number],
-        None => vec!["-source", &number, "-target", &number],
-    };
-    let mut arguments = compile.list("compilerArgs").into_iter().chain(compile.value("compilerArgument"));
-    while let Some(argument) = arguments.next() {
-        match argument.split('=').next() {
-            Some("--enable-preview" | "-parameters") => options.push(argument),
-            Some("--add-exports" | "--add-modules") if argument.contains('=') => options.push(argument),
-            Some("--add-exports" | "--add-modules") => {
-                options.extend([argument].into_iter().chain(arguments.next()))
-            }
-            _ => {}
-        }
-    }
+    let release = level("release").or(level("source")).unwrap_or(options::OLDEST_RELEASE);
+    let mut arguments = compile.list("compilerArgs");
+    arguments.extend(compile.value("compilerArgument"));
     for (name, option) in [("parameters", "-parameters"), ("enablePreview", "--enable-preview")] {
-        options.extend((compile.value(name) == Some("true")).then_some(option));
+        arguments.extend((compile.value(name) == Some("true")).then_some(option));
     }
-    (release, options.into_iter().map(str::to_owned).collect())
+    (release, options::language(release, level("release").is_some(), &arguments))
 }
 
 fn processor_options(compile: &Execution, entries: &[PathBuf]) -> Vec<String> {
-    let arguments = compile.list("compilerArgs");
     let listed =
         compile.command_line.split_once(" -processorpath ").and_then(|(_, rest)| rest.split(" -").next());
     let found = || {
         let any = entries.iter().any(|entry| declares_processor(entry).unwrap_or(false));
         any.then(|| class_path(entries).to_string_lossy().into_owned())
     };
-    let disabled = compile.value("proc") == Some("none") || arguments.contains(&"-proc:none");
-    let Some(path) = listed.map(str::to_owned).or_else(found).filter(|_| !disabled) else {
-        return vec!["-proc:none".to_owned()];
-    };
-    let mut options = vec!["-processorpath".to_owned(), path];
-    let named = compile.list("annotationProcessors");
+    let path = listed.map(str::to_owned).or_else(found).filter(|_| compile.value("proc") != Some("none"));
+    let (mut arguments, named) =
+        (compile.list("compilerArgs"), compile.list("annotationProcessors").join(","));
     if !named.is_empty() {
-        options.extend(["-processor".to_owned(), named.join(",")]);
+        arguments.extend(["-processor", &named]);
     }
-    options.extend(arguments.into_iter().filter(|it| it.starts_with("-A")).map(str::to_owned));
-    options
+    options::processors(path, &arguments)
 }
 
 /// A jar ends with the names of its entries, uncompressed.

@@ -119,6 +119,7 @@ impl Job<'_> {
         let generated = tempfile::tempdir_in(self.root).map_err(failed)?;
         let quoted = |text: &str| format!("\"{}\"\n", text.replace('\\', "\\\\").replace('"', "\\\""));
         let mut arguments = quoted("-cp") + &quoted(&self.entries.to_string_lossy());
+        arguments.extend(self.module.processor_options.iter().map(|option| quoted(option)));
         arguments.extend(files.iter().map(|file| quoted(&file.to_string_lossy())));
         fs::write(self.root.join("arguments"), arguments).map_err(failed)?;
 
@@ -132,7 +133,7 @@ impl Job<'_> {
             "-Xmaxerrs",
             "100000",
         ]);
-        javac.args(&self.module.compiler_options).args(&self.module.processor_options);
+        javac.args(&self.module.compiler_options);
         javac
             .args(["-encoding", self.encoding, "-sourcepath", "", "-d", "classes", "-s"])
             .arg(generated.path());

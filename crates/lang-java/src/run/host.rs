@@ -87,7 +87,7 @@ impl Host for JavaHost {
         }
     }
 
-    fn explain_failed_start(&self, end: End) -> Error {
+    fn explain_failed_start(&self, end: End, _: &str) -> Error {
         let cause = if let End::Crashed(reason) = end { reason } else { format!("{end:?}") };
         Error::internal("starting the JVM that runs cases", cause)
     }

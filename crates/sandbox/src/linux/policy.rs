@@ -170,7 +170,7 @@ fn other_rules() -> Vec<Rule> {
     let mut forbid_all = |calls: &[c_long], trigger, description| {
         rules.extend(calls.iter().map(|call| forbid(*call, trigger, description)));
     };
-    forbid_all(&[libc::SYS_socket, libc::SYS_connect, libc::SYS_bind], Trigger::Always, "use the network");
+    forbid_all(&[libc::SYS_socket, libc::SYS_connect, libc::SYS_bind], Trigger::Always, crate::NETWORK);
     forbid_all(
         &[
             libc::SYS_kill,

@@ -29,10 +29,9 @@ import javax.tools.ToolProvider;
  * n its text as {@code n.txt}, its attributed tree as {@code n.json} and its outline as {@code n.outline.json}.
  */
 public final class Facts {
-    /** The exit status when the project does not compile. The reasons are in {@code errors.txt}. */
+    /** The exit status when the project does not compile. {@code errors.txt} has the module's number, then why. */
     private static final int REJECTED = 3;
 
-    private static final int MOST_ERRORS = 5;
     private static final long STACK_BYTES = 512L << 20;
 
     private final Request request;
@@ -62,7 +61,7 @@ public final class Facts {
             for (Request.Module module : request.modules) {
                 List<String> errors = compile(module);
                 if (!errors.isEmpty()) {
-                    Files.write(request.output.resolve("errors.txt"), errors);
+                    write("errors.txt", request.modules.indexOf(module) + "\n" + String.join("\n", errors));
                     return REJECTED;
                 }
                 firstFile += module.files.size();
@@ -133,7 +132,6 @@ public final class Facts {
     private static List<String> errors(DiagnosticCollector<JavaFileObject> diagnostics) {
         return diagnostics.getDiagnostics().stream()
                 .filter(it -> it.getKind() == Diagnostic.Kind.ERROR)
-                .limit(MOST_ERRORS)
                 .map(it -> (it.getSource() == null ? "" : it.getSource().getName() + ":" + it.getLineNumber() + ": ")
                         + it.getMessage(Locale.ROOT).replaceAll("\\s*\\R\\s*", "; "))
                 .toList();
