@@ -4,6 +4,7 @@
 //! This crate does no I/O and knows no source language.
 
 mod cfg;
+mod database;
 mod diagram;
 mod flow;
 mod function;
@@ -19,6 +20,7 @@ mod types;
 mod verify;
 
 pub use cfg::{Cfg, CfgEdge, CfgNode};
+pub use database::{Column, Database, DatabaseAction, DatabaseCall, IfMissing, RowShape};
 pub use diagram::Diagram;
 pub use flow::{Flow, FlowGraph, FlowNode, Origin, OriginKind};
 pub use function::{Block, Function, FunctionKind, Local, Terminator};

@@ -16,6 +16,7 @@ pub struct Program {
     /// The project's package-level constants, and those of library types that it mentions.
     pub constants: Vec<NamedConst>,
     pub sites: Vec<Site>,
+    pub database: crate::Database,
     pub file_calls: FileCalls,
     pub requests: Vec<crate::RequestShape>,
     pub patches: Vec<crate::Patch>,

@@ -1,5 +1,6 @@
 //! Works out what a test file inside a package may call, name and build.
 
+mod database;
 pub(crate) mod library;
 mod needs;
 mod requests;
@@ -29,7 +30,9 @@ pub fn build(sources: &Sources, package: PackageId) -> Catalog {
     let mut catalog = Catalog { package, variables: builder.variables(), ..Catalog::default() };
     builder.add_focal(&mut catalog);
     uses::add(&builder, &mut catalog);
+    database::add_variables(&builder, &mut catalog);
     needs::supply(&builder, &mut catalog);
+    database::add_recipes(&builder, &mut catalog);
     requests::add(program, &mut catalog);
     catalog
 }

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod command;
+mod database;
 pub mod emit;
 mod equip;
 pub mod facts;

@@ -22,6 +22,7 @@ pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
     let lowered = crate::lower::lower(&mut sources.program, &facts, &sources.module.probe_import());
     crate::http::add_shapes(&mut sources.program);
+    crate::database::add_scripts(&mut sources, &options.seams);
     sources.probed = lowered.probed;
     sources.warnings.extend(lowered.warnings);
     Ok(sources)
@@ -57,6 +58,7 @@ pub(crate) fn check_with(
         scratch,
         unconfined: options.unconfined,
         warnings: Vec::new(),
+        scripting: None,
         packages: Vec::new(),
         imports: listing.imports(),
         functions: Vec::new(),

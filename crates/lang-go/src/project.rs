@@ -101,6 +101,10 @@ impl Project for GoProject {
         crate::command::test_command(&self.sources, files)
     }
 
+    fn remedy(&self, callee: &ir::Callee) -> Option<api::Remedy> {
+        crate::database::remedy(&self.sources, callee)
+    }
+
     fn outline(&self, file: FileId) -> Result<Outline> {
         crate::outline::outline(&self.sources, file)
     }

@@ -1,6 +1,7 @@
 //! Builds and runs the project's code: always confined, and never in the user's tree.
 
 mod coverage;
+mod database;
 mod harness;
 mod host;
 mod overlay;

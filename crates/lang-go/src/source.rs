@@ -19,6 +19,8 @@ pub struct Sources {
     pub scratch: TempDir,
     pub unconfined: bool,
     pub warnings: Vec<Warning>,
+    /// `None` unless the project uses a database, and its tests may use go-sqlmock.
+    pub(crate) scripting: Option<crate::database::Scripting>,
     /// By [`PackageId`].
     pub(crate) packages: Vec<PackageSource>,
     /// Every package of the build, by import path.

@@ -22,6 +22,10 @@ type fakes struct {
 	// describe is set while calls are being recorded.
 	describe func(reflect.Value) []byte
 	calls    []fakeCall
+	// notes are the calls that databases got, which count from their opening and are described already.
+	notes []fakeCall
+	// closers end the goroutines that fakes have.
+	closers []func()
 }
 
 type fakeCall struct {
@@ -102,7 +106,13 @@ func (f *fakes) watch(describe func(reflect.Value) []byte) []fakeCall {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	f.describe = describe
-	return f.calls
+	return append(f.calls[:len(f.calls):len(f.calls)], f.notes...)
+}
+
+func (f *fakes) close() {
+	for _, closer := range f.closers {
+		closer()
+	}
 }
 
 // identify tells which fake a pointer or an addressable function value is.
@@ -120,6 +130,14 @@ func identity(v reflect.Value) unsafe.Pointer {
 }
 
 func (b *builder) fillFake(v reflect.Value) {
+	if b.fakes.ids == nil {
+		b.fakes.ids = map[unsafe.Pointer]int{}
+	}
+	if fill := b.handles[v.Type()]; fill != nil {
+		id := fill(b, v)
+		b.fakes.ids[identity(v)] = id
+		return
+	}
 	script := &Script{id: b.number(), fakes: &b.fakes, answers: map[string]*answers{}}
 	made, signature := v, func(string) reflect.Type { return v.Type() }
 	if v.Kind() == reflect.Func {
@@ -131,9 +149,6 @@ func (b *builder) fillFake(v reflect.Value) {
 		signature = func(method string) reflect.Type { return reflect.TypeOf(fake.Methods[method]) }
 	} else {
 		panic(fmt.Sprintf("%s has no fake", v.Type()))
-	}
-	if b.fakes.ids == nil {
-		b.fakes.ids = map[unsafe.Pointer]int{}
 	}
 	b.fakes.ids[identity(made)] = script.id
 	for methods := b.number(); methods > 0; methods-- {

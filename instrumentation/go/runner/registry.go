@@ -18,6 +18,7 @@ type Registry struct {
 	// Variables holds the address of each global that a test can name.
 	Variables Table
 	Fakes     Fakes
+	Handles   Handles
 }
 
 // The harness spells its lists with these names, since the package may have redeclared Go's own.
@@ -28,6 +29,8 @@ type (
 	Table map[uint32]interface{}
 	// Fakes lists the fakes of interfaces.
 	Fakes []Fake
+	// Handles lists the types through which code reaches a database.
+	Handles []Handle
 	// Methods holds method expressions by name.
 	Methods map[string]interface{}
 )
@@ -39,6 +42,13 @@ type Fake struct {
 	Methods           Methods
 }
 
+// Handle is a pointer type whose fakes are real values of it.
+type Handle struct {
+	t reflect.Type
+	// fill gives the id of the fake.
+	fill func(*builder, reflect.Value) int
+}
+
 // catalog is a Registry, indexed for use.
 type catalog struct {
 	own       map[string]bool
@@ -47,6 +57,7 @@ type catalog struct {
 	typeIDs   map[reflect.Type]int
 	variables map[int]reflect.Value
 	fakes     map[reflect.Type]Fake
+	handles   map[reflect.Type]func(*builder, reflect.Value) int
 	// sentinels lists the variables by the dynamic type of their first value.
 	sentinels map[reflect.Type][]sentinel
 }
@@ -65,7 +76,11 @@ func newCatalog(registry Registry) *catalog {
 		typeIDs:   map[reflect.Type]int{},
 		variables: map[int]reflect.Value{},
 		fakes:     map[reflect.Type]Fake{},
+		handles:   map[reflect.Type]func(*builder, reflect.Value) int{},
 		sentinels: map[reflect.Type][]sentinel{},
+	}
+	for _, handle := range registry.Handles {
+		c.handles[handle.t] = handle.fill
 	}
 	for _, path := range registry.Packages {
 		c.own[path] = true

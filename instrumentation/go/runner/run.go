@@ -60,6 +60,7 @@ func newRun(c *catalog, files *caseFiles, encoding []byte, full bool) *run {
 
 func (r *run) work() {
 	defer close(r.done)
+	defer r.fakes.close()
 	probe.Adopt()
 	// This stands if the goroutine is ended, since that skips all the rest.
 	r.end = endExited
@@ -140,7 +141,10 @@ func (r *run) writeEffects(w *writer) {
 	for _, call := range calls {
 		w.number(call.fake)
 		w.text(call.method)
-		w.number(len(call.arguments))
+		w.number(len(call.sent))
+		if call.arguments == nil {
+			w.raw(bytes.Join(call.sent, nil))
+		}
 		for i, argument := range call.arguments {
 			// A test's stub keeps the argument and looks at it afterwards, when it may have changed.
 			if len(w.data) < limit && bytes.Equal(call.sent[i], r.glance(argument)) {

@@ -82,6 +82,10 @@ func (s *snapshot) identified(v reflect.Value, place reflect.Type) bool {
 		s.number(0)
 		return true
 	}
+	if s.inputs.handles[v.Type()] != nil && !v.IsNil() {
+		s.number(tagOpaque)
+		return true
+	}
 	// All pointers to nothing may be equal.
 	return v.Kind() == reflect.Ptr && !v.IsNil() && v.Type().Elem().Size() > 0 && s.global(v, place)
 }

@@ -264,6 +264,13 @@ impl Turn<'_, '_> {
     }
 
     fn note_failure(&mut self, lead: &Lead, run: &Observation, is_new: bool) {
+        if let Some(call) = inputs::database::missing_database(self.workshop.scope, &lead.case, run) {
+            let reason = || Reason::NoSeam(ir::Origin::of_call(call).name);
+            return self
+                .gains
+                .obstacles
+                .extend(self.counts.keys().filter(|_| is_new).map(|it| (*it, reason())));
+        }
         let reason = match &run.end {
             End::Unsafe(attempt) => Reason::Unsafe(attempt.clone()),
             End::Exited => Reason::Unsafe("exit the process".to_owned()),

@@ -16,7 +16,8 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
     let globals = case
         .globals
         .iter()
-        .map(|(global, value)| CLUTTERED - 5 + value_cost(scope, value, scope.program[*global].ty));
+        .map(|(global, value)| (value, scope.program[*global].ty))
+        .map(|(value, ty)| global_cost(scope, ty) + value_cost(scope, value, ty));
     let callable = &scope.catalog[case.callable];
     let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
         let (types, kind) = (&scope.program.types, scope.program.types.kind(param.ty));
@@ -34,6 +35,11 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
     };
     // A receiver whose constructor has not run is in a state that no caller can make.
     globals.chain(args).sum::<u32>() + CLUTTERED * u32::from(is_unmade)
+}
+
+/// Replacing a database is no blemish, since there is no other way to have one.
+fn global_cost(scope: Scope, ty: TypeId) -> u32 {
+    if scope.program.database.is_held_by(&scope.program.types, ty) { 1 } else { CLUTTERED - 5 }
 }
 
 /// How many values the case has changed, added or dropped, against the record that it descends from.
@@ -116,6 +122,9 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         // A handler's test reads best with a request and a recorder, even where nil would do.
         _ if is_request && !http::is_request(scope, value) => CLUTTERED,
         _ if http::response_recorder(scope, ty).is_some_and(|recorder| recorder != *value) => CLUTTERED,
+        Value::Fake(script) if scope.program.database.handles.contains(&ty) => {
+            return super::database::cost(script);
+        }
         Value::Zero => return if *scope.program.types.kind(ty) == Kind::Time { 4 } else { 1 },
         Value::Int(number) => {
             1 + u32::from(*number < 0) + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3)

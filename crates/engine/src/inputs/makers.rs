@@ -95,6 +95,9 @@ impl Makers {
                 makers.requests.entry(program.requests[shape].function).or_default().push(id);
                 continue;
             }
+            if super::database::uses_hidden_database(scope, calls, callable) {
+                continue;
+            }
             let is_modelled =
                 |ty: &TypeId| matches!(types[*ty].role, Some(Role::Immutable | Role::Approximate));
             if let Some(made) =

@@ -1,6 +1,7 @@
 //! Makes values, and changes them.
 
 mod appraise;
+pub mod database;
 mod http;
 mod makers;
 mod mutate;

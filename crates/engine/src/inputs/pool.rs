@@ -62,7 +62,12 @@ impl Pool {
         }
         let mut values: Vec<(TypeId, Value)> =
             callable.params.iter().map(|param| param.ty).zip(case.args.clone()).collect();
-        if let (Some(made), Some(result)) = (product(scope, callable), effects.results.first()) {
+        // What took queries to make is shorter written out.
+        let queried =
+            effects.calls.iter().any(|it| ir::Database::is_question(&it.method) && !it.args.is_empty());
+        if let (Some(made), Some(result), false) =
+            (product(scope, callable), effects.results.first(), queried)
+        {
             match result {
                 Value::Zero => {}
                 _ if is_literal(result) && scope.is_writable(made) => values.push((made, result.clone())),
@@ -78,6 +83,7 @@ impl Pool {
         }
         let is_object = |param: &api::Param| *types.kind(param.ty) != Kind::Interface;
         if callable.is_method
+            && !queried
             && is_object(&callable.params[0])
             && effects.after.first() != Some(&Value::Unknown)
             && effects.before.first() != effects.after.first()

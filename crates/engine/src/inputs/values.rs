@@ -67,6 +67,7 @@ impl<'a> Factory<'a> {
         if let Form::Use(maker) = self.scope.catalog[callable].form {
             case.args[0] = Value::Call(Invocation { callable: maker, args: self.case(maker).args });
         }
+        self.script_globals(&mut case);
         case.number_fakes();
         case
     }
@@ -74,6 +75,14 @@ impl<'a> Factory<'a> {
     pub fn value(&mut self, ty: TypeId, name: &str) -> Value {
         self.parts = 0;
         self.nested(ty, name, 0)
+    }
+
+    /// A value that does not count towards the size of the one being made.
+    pub(super) fn value_apart(&mut self, ty: TypeId, name: &str) -> Value {
+        let parts = self.parts;
+        let value = self.value(ty, name);
+        self.parts = parts;
+        value
     }
 
     /// Not nil, where the type has any other value that a test can write.
@@ -95,6 +104,9 @@ impl<'a> Factory<'a> {
 
     pub(super) fn nested(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
         self.parts += 1;
+        if let Some(script) = self.script(ty) {
+            return script;
+        }
         if let Some(value) = self.exchanged(ty, depth).or_else(|| self.recorded(ty, name)) {
             return value;
         }

@@ -31,6 +31,8 @@ pub struct Words {
     pub methods: BTreeSet<String>,
     /// The names of the fields that the nearest functions touch.
     pub fields: BTreeSet<String>,
+    /// What the code may ask of a database.
+    pub questions: BTreeSet<String>,
     pub globals: Vec<GlobalId>,
     /// The types that interfaces are tested for.
     pub tested_types: Vec<TypeId>,
@@ -64,6 +66,8 @@ impl Words {
         for function in functions.iter().take(MOST_FUNCTIONS_READ) {
             words.read_code(program, *function);
         }
+        let queries = functions.iter().flat_map(|function| program.database.calls_in(*function));
+        words.questions = queries.flat_map(|it| program.database.questions(it)).map(str::to_owned).collect();
         words.fields.extend(
             functions
                 .iter()

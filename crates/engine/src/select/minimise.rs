@@ -6,7 +6,7 @@ use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Va
 use ir::Kind;
 
 use crate::explore::Lead;
-use crate::inputs::{CLUTTERED, Factory, cost};
+use crate::inputs::{CLUTTERED, Factory, cost, database};
 use crate::workshop::Bench;
 
 /// The allowance for one case, in probes, counting this many for each run.
@@ -54,6 +54,7 @@ pub fn minimise(
         work: 0,
         deadline,
     };
+    minimiser.factory.complete_scripts(&mut minimiser.case);
     for global in lead.case.globals.keys() {
         let mut case = minimiser.case.clone();
         case.globals.remove(global);
@@ -94,7 +95,9 @@ fn outcome(effects: &Effects) -> Outcome<'_> {
         .iter()
         .zip(&effects.after)
         .for_each(|(before, after)| changes(before, after, &mut changed));
-    (&effects.results, effects.calls.iter().map(|call| (&*call.method, &*call.args)).collect(), changed)
+    // The rows that a database gave are inputs.
+    let calls = effects.calls.iter().filter(|call| !ir::Database::is_question(&call.method));
+    (&effects.results, calls.map(|call| (&*call.method, &*call.args)).collect(), changed)
 }
 
 fn call_trace(run: &Observation) -> &[api::Step] {
@@ -119,6 +122,11 @@ impl Minimiser<'_, '_, '_> {
         self.factory.mend(&mut case);
         if case == self.case || !self.factory.scope.is_faithful(case.callable, &case.args) || self.is_spent()
         {
+            return Ok(false);
+        }
+        // Tests that all have a database can share a table, whether or not each one uses it.
+        let has_script = |case| database::has_script(self.factory.scope, case);
+        if !self.factory.words.questions.is_empty() && has_script(&self.case) && !has_script(&case) {
             return Ok(false);
         }
         // A traced run is cut off much sooner, should the change make the code crawl.
@@ -151,7 +159,10 @@ impl Minimiser<'_, '_, '_> {
         for slot in scope
             .slots(model)
             .into_iter()
-            .filter(|slot| slot.place.parts.len() <= 3 || self.record.is_some())
+            .filter(|slot| match database::in_answer(&slot.place) {
+                Some(depth) => depth == 0,
+                None => slot.place.parts.len() <= 3 || self.record.is_some(),
+            })
             .collect::<Vec<_>>()
         {
             let has_place =
@@ -196,6 +207,14 @@ impl Minimiser<'_, '_, '_> {
         let keep = |keep| if is_recorded { Keep::Outcome } else { keep };
         if is_recorded && self.is_part_of_model(slot) {
             return Ok(false);
+        } else if let Some(depth) = database::in_answer(&slot.place) {
+            // An error goes if it can, and a column if it shows nowhere.
+            match (&value, depth) {
+                (Value::List(_), 0) => {}
+                (_, 0) => options.push((Value::Zero, Keep::Edges)),
+                (_, 2) => options.push((Value::Zero, Keep::Outcome)),
+                _ => {}
+            }
         } else if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
             // A value that a reader would take in at a glance may stay for being realistic.
             let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED;

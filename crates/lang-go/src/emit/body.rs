@@ -93,6 +93,7 @@ impl<'a> Body<'a> {
         if !all_equal(self.tests.iter().map(|test| (test.case.callable, panic_message(test).is_some()))) {
             return Err(Misfit);
         }
+        self.table.open_databases()?;
         let globals = self.set_globals()?;
         let args = self.arguments()?;
         if panic_message(self.tests[0]).is_some() {
@@ -315,6 +316,7 @@ impl<'a> Body<'a> {
         if self.reach == Reach::Everything {
             self.check_effects(globals)?;
         }
+        self.table.expect_databases_done();
         if let Some(stop) = stop.filter(|_| !of_results.is_empty()) {
             self.table.lines.push(stop);
             self.table.lines.extend(of_results);

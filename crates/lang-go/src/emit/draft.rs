@@ -90,15 +90,17 @@ impl Draft {
             let (helpers, mut data): (Vec<_>, Vec<_>) = (declarations.iter().filter(is_new))
                 .map(|it| it.code.as_str())
                 .partition(|code| code.starts_with("func ") || code.starts_with("// "));
-            let variables: Vec<_> = data.iter().filter_map(|code| code.strip_prefix("var ")).collect();
-            let variables = match variables[..] {
-                [] => None,
-                [only] => Some(format!("var {only}")),
-                _ => Some(format!("var (\n{}\n)", variables.join("\n"))),
-            };
-            data.retain(|code| !code.starts_with("var "));
+            let groups = ["const ", "var "].map(|keyword| {
+                let members: Vec<_> = data.iter().filter_map(|code| code.strip_prefix(keyword)).collect();
+                data.retain(|code| !code.starts_with(keyword));
+                match members[..] {
+                    [] => None,
+                    [only] => Some(format!("{keyword}{only}")),
+                    _ => Some(format!("{keyword}(\n{}\n)", members.join("\n"))),
+                }
+            });
             let tests = functions.iter().map(|function| function.code.as_str());
-            let body = variables.as_deref().into_iter().chain(data).chain(tests).chain(helpers);
+            let body = groups.iter().filter_map(Option::as_deref).chain(data).chain(tests).chain(helpers);
             let body = body.collect::<Vec<_>>().join("\n\n");
             let clause = format!("package {}", package.program[package.catalog.package].name);
             let imports = package.import_declaration(&body);

@@ -1,6 +1,7 @@
 //! Writes the inputs. Each function takes one value for every row, and gives one expression for all.
 
 mod calls;
+pub(super) mod database;
 mod fakes;
 mod request;
 mod samples;
@@ -87,6 +88,9 @@ impl Table<'_> {
         let values = values.as_slice();
         if values.iter().any(|value| matches!(value, Value::Prepared(..))) {
             return self.prepared(values, slot);
+        }
+        if let Some(handle) = self.database(values, slot) {
+            return handle;
         }
         if !self.are_alike(values, slot.ty) && !self.share_outline(values, slot) {
             return self.input_column(values, slot);

@@ -23,6 +23,7 @@ pub(super) struct Package<'a> {
     pub catalog: &'a Catalog,
     pub stubs: BTreeMap<TypeId, Stub>,
     pub samples: BTreeMap<TypeId, Sample>,
+    pub repeated_statements: BTreeSet<String>,
     /// Whether the code is only for reading, so that it needs no checks and no declarations.
     pub is_sketch: bool,
     sources: &'a Sources,
@@ -53,6 +54,7 @@ impl<'a> Package<'a> {
             catalog,
             stubs: BTreeMap::new(),
             samples: BTreeMap::new(),
+            repeated_statements: BTreeSet::new(),
             is_sketch: false,
             sources,
             syntax: sources.syntax(catalog.package),
@@ -69,6 +71,7 @@ impl<'a> Package<'a> {
         self.stubs = Stub::design_all(&self, tests, wary);
         if !self.is_sketch {
             self.samples = Sample::design_all(&self, tests);
+            self.repeated_statements = super::input::database::repeated_statements(tests);
         }
         self
     }
@@ -125,6 +128,15 @@ impl<'a> Package<'a> {
 
     pub fn standard(&self, path: &str) -> String {
         self.imports.borrow_mut().standard(path)
+    }
+
+    /// Imports the package at `path`, which calls itself `declared`.
+    pub fn import(&self, path: &str, declared: &str) -> String {
+        self.imports.borrow_mut().name(path, declared)
+    }
+
+    pub fn scripting(&self) -> Option<&'a crate::database::Scripting> {
+        self.sources.scripting.as_ref()
     }
 
     pub fn qualified(&self, package: &str, name: &str) -> String {

@@ -36,6 +36,7 @@ pub(super) struct Table<'a> {
     /// The row whose cell is being written, if one is.
     pub row: Option<usize>,
     pub spies: Vec<Spy>,
+    pub mocks: Vec<super::input::database::Mock>,
     /// The variable with the temporary directory, once there is one.
     pub directory: Option<String>,
     /// The variable for errors, once it is declared.
@@ -96,6 +97,7 @@ impl<'a> Table<'a> {
             lines: Vec::new(),
             row: None,
             spies: Vec::new(),
+            mocks: Vec::new(),
             directory: None,
             err: None,
             assigned: Vec::new(),

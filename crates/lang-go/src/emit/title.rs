@@ -27,6 +27,8 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
         };
         let passed_on = failed_dependency(test).map(|method| format!("{method} failure is passed on"));
         let mut candidates: Vec<_> = passed_on.into_iter().chain(conditions.first().map(sentence)).collect();
+        let event = super::input::database::turning_point(test, tests);
+        candidates.splice(0..0, event.as_ref().map(sentence));
         let others = conditions.iter().skip(1).take(3);
         match ends_badly(test) {
             true => {
@@ -68,7 +70,12 @@ fn failed_dependency(test: &Test) -> Option<&str> {
             _ => false,
         })
     };
-    effects.calls.iter().rfind(gave_it).map(|call| call.method.as_str()).filter(|method| !method.is_empty())
+    effects
+        .calls
+        .iter()
+        .rfind(gave_it)
+        .map(|call| call.method.as_str())
+        .filter(|it| !it.is_empty() && !ir::Database::is_question(it))
 }
 
 /// The arguments of a test that can be put in words, and that some other test does not share.

@@ -17,6 +17,8 @@ macro_rules! embed {
 const PROBE: &[(&str, &str)] = embed!("probe": "clock.go", "owner.go", "probe.go", "shared.go", "trace.go");
 const RUNNER: &[(&str, &str)] = embed!("runner": "aside.go", "build.go", "checkpoint.go", "fake.go", "kept.go",
     "registry.go", "run.go", "serve.go", "snapshot.go", "watch.go", "wire.go", "world.go");
+/// The part of the runner that links database/sql.
+const DATABASE: &[(&str, &str)] = embed!("runner": "database.go", "database_driver.go", "database_sql.go");
 /// What the runner's source calls the probe package.
 const PROBE_IMPORT: &str = "pathsmith/instrumentation/probe";
 
@@ -41,7 +43,8 @@ impl<'a> Probes<'a> {
         for (name, text) in PROBE {
             overlay.put(directory.join(name), *text);
         }
-        for (name, text) in RUNNER {
+        for (name, text) in RUNNER.iter().chain(DATABASE.iter().filter(|_| self.sources.scripting.is_some()))
+        {
             overlay
                 .put(directory.join("runner").join(name), text.replace(PROBE_IMPORT, &module.probe_import()));
         }

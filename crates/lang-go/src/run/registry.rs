@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use api::{CallableId, Catalog, Form};
-use ir::{GlobalId, Kind, PackageId, RequestShape, TypeId};
+use ir::{GlobalId, Kind, PackageId, TypeId};
 
+use super::database;
 use super::probes::runner_import;
 use crate::source::Sources;
 use crate::syntax::{Imports, Syntax, quote};
@@ -96,7 +97,7 @@ impl Generator<'_> {
             self.entry(Entry::Callable(id), format!("{}: {function},", id.0));
         }
         self.line(format!("}}, Types: {runner}.Table{{"));
-        let is_real = |ty: &ir::Type| ty.kind != Kind::Interface && !ty.key.starts_with(RequestShape::KEY);
+        let is_real = |ty: &ir::Type| ty.kind != Kind::Interface && !ty.key.starts_with('#');
         for ty in catalog.recipes.keys().filter(|ty| is_real(&program.types[**ty])) {
             let name = self.syntax.type_name(*ty, &mut self.imports);
             self.entry(Entry::Type(*ty), format!("{}: (*{name})(nil),", ty.0));
@@ -115,7 +116,14 @@ impl Generator<'_> {
             let text = format!("{{Interface: (*{name})(nil), Struct: (*{fake})(nil), Methods: {methods}}},");
             self.entry(Entry::Fake(ty), text);
         }
+        self.line(format!("}}, Handles: {runner}.Handles{{"));
+        for (entry, text) in
+            database::handles(self.sources, catalog, &runner, &self.syntax, &mut self.imports)
+        {
+            self.entry(entry, text);
+        }
         self.line("}}) }");
+        database::schema(self.sources, catalog, &runner).into_iter().for_each(|text| self.line(text));
     }
 
     fn fake(&mut self, interface: TypeId) {

@@ -14,9 +14,9 @@ const MOST_ANSWERS: usize = 6;
 
 /// A call whose operands have been evaluated.
 pub struct Bound<'a> {
-    callee: &'a Callee,
+    pub callee: &'a Callee,
     /// What a method is called on, or the function value, with its type.
-    subject: Option<(Val<'a>, TypeId)>,
+    pub subject: Option<(Val<'a>, TypeId)>,
     type_args: TypeArgs,
     pub args: Vec<Val<'a>>,
     pub arg_types: Vec<TypeId>,
@@ -66,6 +66,9 @@ impl<'a> Machine<'a> {
         if let Some(outcome) = self.patched(call.callee, &call.result_types) {
             return outcome;
         }
+        if let Some(results) = self.query(&call)? {
+            return Ok(Ok(results));
+        }
         match (call.callee, &call.subject) {
             (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
@@ -86,7 +89,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_value(&mut self, function: &Val<'a>, args: Vec<Val<'a>>) -> Outcome<'a> {
+    pub(super) fn call_value(&mut self, function: &Val<'a>, args: Vec<Val<'a>>) -> Outcome<'a> {
         match function {
             Val::Reference { to: Target::Closure(closure), .. } => {
                 self.enter(closure.function, args, &closure.captures, closure.type_args.clone())

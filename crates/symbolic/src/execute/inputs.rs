@@ -125,6 +125,7 @@ impl<'a> Machine<'a> {
                 self.literal(value, ty, name, place)?
             }
         };
+        self.note_script(&built);
         Ok(match place {
             Some(place) => self.vary_shape(built, value, ty, name, place),
             None => built,

@@ -5,6 +5,7 @@
 
 mod calls;
 mod control;
+mod database;
 mod globals;
 mod inputs;
 mod interfaces;
@@ -135,6 +136,7 @@ struct Machine<'a> {
     /// For each fake's method, how often it has been called, and its last answer.
     answers: FxHashMap<(Place, &'a str), (usize, Vec<Val<'a>>)>,
     errors_made: i64,
+    session: database::Session<'a>,
     request: Option<request::Request<'a>>,
 }
 
@@ -210,6 +212,7 @@ impl<'a> Machine<'a> {
             initialized: FxHashMap::default(),
             answers: FxHashMap::default(),
             errors_made: 0,
+            session: database::Session::default(),
             request: None,
         }
     }
