@@ -65,6 +65,9 @@ pub enum Form {
     Use(CallableId),
     /// Makes an HTTP request of its one argument, a struct of this shape among [`ir::Program::requests`].
     Request(usize),
+    /// Adds this one of [`ir::Models::context_values`] to the context that is its first argument. A library's
+    /// then takes the key and the value.
+    Carry(usize),
 }
 
 #[derive(Clone, Debug)]

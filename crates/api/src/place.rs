@@ -216,10 +216,10 @@ impl<'a> Scope<'a> {
             (Value::Fake(fake), _) => {
                 let mut children = Vec::new();
                 for (method, answers) in &fake.answers {
-                    let Some(signature) = types.seam_signature(ty, method) else { continue };
+                    let answer = self.program.answer(ty, method);
                     let name = types.method(ty, method).map_or(name, |method| &method.name);
                     for occurrence in 0..answers.len() {
-                        for (result, ty) in signature.answer().enumerate() {
+                        for (result, ty) in answer.iter().copied().enumerate() {
                             children.push((
                                 Part::Answer { method: method.clone(), occurrence, result },
                                 ty,

@@ -10,6 +10,7 @@ mod flow;
 mod function;
 mod instruction;
 mod intrinsic;
+mod models;
 mod patch;
 mod paths;
 mod print;
@@ -28,11 +29,12 @@ pub use instruction::{
     BinaryOp, Call, Callee, Const, Effect, Fault, Instruction, Op, Operand, UnaryOp, is_clock, is_setting,
 };
 pub use intrinsic::{CharClass, Intrinsic};
+pub use models::{Client, ContextKey, ContextValue, Holder, Model, Models, Output, Rule, Setting};
 pub use patch::{Patch, Reach};
 pub use paths::{Path, PathEnd, paths};
 pub use print::print;
 pub use program::{File, FileCalls, Global, NamedConst, Package, Program, Span};
-pub use request::{RequestPart, RequestShape, Route};
+pub use request::{Decoding, RequestPart, RequestShape, Route};
 pub use site::{Edge, Site, SiteKind};
 pub use types::{Field, Kind, Method, Role, Signature, Type, TypeName, Types};
 pub use verify::verify;

@@ -20,6 +20,7 @@ pub struct Program {
     pub file_calls: FileCalls,
     pub requests: Vec<crate::RequestShape>,
     pub patches: Vec<crate::Patch>,
+    pub models: crate::Models,
 }
 
 /// What shows that code uses the file system. Calls are given by how their names start.

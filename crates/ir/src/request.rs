@@ -4,11 +4,13 @@ use crate::{FunctionId, TypeId};
 
 /// The requests that are made for one function, as a struct with a field for each part that the code reads.
 /// Exploring changes such a struct like any other, and the front end makes a real request of it.
+///
+/// The responses that the function gets from other servers have shapes too, and so has a router that it fills.
 #[derive(Clone, Debug)]
 pub struct RequestShape {
     /// It takes a request, or returns something that does.
     pub function: FunctionId,
-    /// The library's type of requests.
+    /// The library's type that is made: a request, a framework's object around one, a response or a router.
     pub request: TypeId,
     /// The library's interface that a response is written to.
     pub response: Option<TypeId>,
@@ -18,9 +20,20 @@ pub struct RequestShape {
     pub parts: Vec<RequestPart>,
     /// Where the project serves the function, if that was found.
     pub route: Option<Route>,
-    /// What gives a part: a library call, by its name as a [`crate::Callee::External`], whose last argument
-    /// names the part or receives the JSON; or fields of the request, each after a dot.
+    /// What gives a part: a library call, by its name as a [`crate::Callee::External`], whose second argument
+    /// names the part; or fields of the request, each after a dot. A third argument is a default, or a key's
+    /// new value.
     pub readers: Vec<(String, RequestPart)>,
+    pub decodings: Vec<Decoding>,
+}
+
+/// A library call that fills a variable from a field of a shape.
+#[derive(Clone, Debug)]
+pub struct Decoding {
+    pub callee: String,
+    /// The variable's type.
+    pub target: TypeId,
+    pub field: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +58,13 @@ pub enum RequestPart {
     /// Maps of text, for the names that the code does not spell out.
     OtherQuery,
     OtherHeaders,
+    /// A struct of parameters or headers that are bound all at once.
+    Fields,
+    Context,
+    /// A value that an earlier handler has left under this name.
+    Key,
+    /// Of a response.
+    Status,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +82,13 @@ impl RequestShape {
     pub const KEY: &str = "#request";
     /// The key of the text that stands for JSON of any form.
     pub const RAW_JSON: &str = "#request json";
+    /// The tag of text that takes the place of its namesake among [`RequestPart::Fields`], to make that malformed.
+    pub const OVERRIDE: &str = "override";
+
+    /// False for a response or a router.
+    pub fn is_request(&self) -> bool {
+        self.parts.first() == Some(&RequestPart::Method)
+    }
 
     /// The method of a request that names none.
     pub fn usual_method(&self) -> &str {

@@ -1,6 +1,7 @@
 //! Works out what a test file inside a package may call, name and build.
 
 mod database;
+mod implicit;
 pub(crate) mod library;
 mod needs;
 mod requests;
@@ -31,9 +32,10 @@ pub fn build(sources: &Sources, package: PackageId) -> Catalog {
     builder.add_focal(&mut catalog);
     uses::add(&builder, &mut catalog);
     database::add_variables(&builder, &mut catalog);
-    needs::supply(&builder, &mut catalog);
+    let wanted = [implicit::add(&builder, &mut catalog), requests::wanted(program, package)].concat();
+    needs::supply(&builder, &mut catalog, &wanted);
     database::add_recipes(&builder, &mut catalog);
-    requests::add(program, &mut catalog);
+    requests::add(&builder, &mut catalog);
     catalog
 }
 

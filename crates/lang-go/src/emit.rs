@@ -8,6 +8,7 @@ mod check;
 mod declared;
 mod draft;
 mod drafted;
+mod environment;
 mod function;
 mod helpers;
 mod input;

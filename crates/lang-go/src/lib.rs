@@ -7,6 +7,7 @@ pub mod emit;
 mod equip;
 pub mod facts;
 mod http;
+mod implicit;
 pub mod load;
 pub mod lower;
 mod outline;

@@ -21,7 +21,7 @@ use crate::toolchain::Toolchain;
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
     let lowered = crate::lower::lower(&mut sources.program, &facts, &sources.module.probe_import());
-    crate::http::add_shapes(&mut sources.program);
+    crate::implicit::add_models(&mut sources.program, &options.seams);
     crate::database::add_scripts(&mut sources, &options.seams);
     sources.probed = lowered.probed;
     sources.warnings.extend(lowered.warnings);
@@ -57,6 +57,7 @@ pub(crate) fn check_with(
         probed: Vec::new(),
         scratch,
         unconfined: options.unconfined,
+        seams: options.seams.clone(),
         warnings: Vec::new(),
         scripting: None,
         packages: Vec::new(),

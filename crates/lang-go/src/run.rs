@@ -4,6 +4,7 @@ mod coverage;
 mod database;
 mod harness;
 mod host;
+mod makers;
 mod overlay;
 pub(crate) mod probed_tests;
 mod probes;

@@ -18,6 +18,7 @@ pub struct Sources {
     pub probed: Vec<String>,
     pub scratch: TempDir,
     pub unconfined: bool,
+    pub seams: api::Seams,
     pub warnings: Vec<Warning>,
     /// `None` unless the project uses a database, and its tests may use go-sqlmock.
     pub(crate) scripting: Option<crate::database::Scripting>,

@@ -34,7 +34,7 @@ impl Match {
 
     /// A route may lie below a prefix, which a gateway or an outer router has taken off.
     pub fn new(program: &Program, at: usize, request: &Request) -> Option<Self> {
-        let shape = &program.requests[at];
+        let shape = Some(&program.requests[at]).filter(|shape| shape.is_request())?;
         let Some(route) = &shape.route else {
             return Some(Self::unrouted(at, request)).filter(|found| found.shares_a_name(program, request));
         };

@@ -48,6 +48,9 @@ type answers struct {
 	next    int
 }
 
+// outputs is what a fake writes through a variadic parameter.
+type outputs []interface{}
+
 // Places holds the addresses of a method's parameters or results.
 type Places []interface{}
 
@@ -58,8 +61,36 @@ func (s *Script) Answer(method string, parameters, results Places) {
 		arguments[i] = reflect.ValueOf(address).Elem()
 	}
 	for i, result := range s.answer(method, arguments) {
-		reflect.ValueOf(results[i]).Elem().Set(result)
+		if i < len(results) {
+			reflect.ValueOf(results[i]).Elem().Set(result)
+		} else {
+			writeOutput(arguments, result.Interface())
+		}
 	}
+}
+
+// writeOutput stores the value that follows an answer's results through the last argument that can take it.
+func writeOutput(arguments []reflect.Value, output interface{}) {
+	values, isList := output.(outputs)
+	for i := len(arguments) - 1; i >= 0; i-- {
+		argument := arguments[i].Interface()
+		if targets, ok := argument.([]interface{}); ok && isList {
+			for j := 0; j < len(targets) && j < len(values); j++ {
+				store(targets[j], values[j])
+			}
+			return
+		} else if store(argument, output) {
+			return
+		}
+	}
+}
+
+func store(pointer, value interface{}) bool {
+	fits := value != nil && reflect.TypeOf(pointer) == reflect.PtrTo(reflect.TypeOf(value))
+	if fits {
+		reflect.ValueOf(pointer).Elem().Set(reflect.ValueOf(value))
+	}
+	return fits
 }
 
 // answer returns nil for a method that has no answers.
@@ -163,7 +194,14 @@ func (b *builder) answers(signature reflect.Type) *answers {
 	for i := range a.results {
 		a.results[i] = zeroResults(signature)
 		for j, count := 0, b.number(); j < count; j++ {
-			a.results[i][j] = b.value(signature.Out(j))
+			switch {
+			case j < signature.NumOut():
+				a.results[i][j] = b.value(signature.Out(j))
+			case b.rest[0] == tagList:
+				a.results[i] = append(a.results[i], b.value(reflect.TypeOf(outputs{})))
+			default:
+				a.results[i] = append(a.results[i], b.value(reflect.TypeOf(outputs{}).Elem()))
+			}
 		}
 	}
 	return a

@@ -17,6 +17,7 @@ type Registry struct {
 	Types Table
 	// Variables holds the address of each global that a test can name.
 	Variables Table
+	Views     Views
 	Fakes     Fakes
 	Handles   Handles
 }
@@ -27,6 +28,8 @@ type (
 	Paths []string
 	// Table holds things by their ids.
 	Table map[uint32]interface{}
+	// Views holds functions of one argument. What one returns is reported in place of any value of that type.
+	Views []interface{}
 	// Fakes lists the fakes of interfaces.
 	Fakes []Fake
 	// Handles lists the types through which code reaches a database.
@@ -56,6 +59,7 @@ type catalog struct {
 	types     map[int]reflect.Type
 	typeIDs   map[reflect.Type]int
 	variables map[int]reflect.Value
+	views     map[reflect.Type]reflect.Value
 	fakes     map[reflect.Type]Fake
 	handles   map[reflect.Type]func(*builder, reflect.Value) int
 	// sentinels lists the variables by the dynamic type of their first value.
@@ -75,6 +79,7 @@ func newCatalog(registry Registry) *catalog {
 		types:     map[int]reflect.Type{},
 		typeIDs:   map[reflect.Type]int{},
 		variables: map[int]reflect.Value{},
+		views:     map[reflect.Type]reflect.Value{},
 		fakes:     map[reflect.Type]Fake{},
 		handles:   map[reflect.Type]func(*builder, reflect.Value) int{},
 		sentinels: map[reflect.Type][]sentinel{},
@@ -100,6 +105,9 @@ func newCatalog(registry Registry) *catalog {
 			t := reflect.TypeOf(first)
 			c.sentinels[t] = append(c.sentinels[t], sentinel{id, variable, first})
 		}
+	}
+	for _, view := range registry.Views {
+		c.views[reflect.TypeOf(view).In(0)] = reflect.ValueOf(view)
 	}
 	for _, fake := range registry.Fakes {
 		c.fakes[reflect.TypeOf(fake.Interface).Elem()] = fake

@@ -92,6 +92,7 @@ func catch(action func()) (raised interface{}, panicked bool) {
 func (r *run) buildAndCall() {
 	for _, global := range r.globals {
 		global.variable.Set(r.value(global.variable.Type()))
+		publish(global.variable)
 	}
 	r.arguments = r.builder.arguments(r.function.Type())
 	if r.full {

@@ -194,6 +194,10 @@ func (s *server) execute(r *run) outcome {
 	if s.world.newlyAllocated() > mostAllocated {
 		result, s.spent = outcome{end: endOutOfMemory}, 1
 	}
+	if wasRefused() {
+		result = outcome{endUnsafe, "connect to a server"}
+	}
+	r.withdrawSettings()
 	if change := s.world.restore(); change != "" {
 		result = outcome{endUnsafe, change}
 	}

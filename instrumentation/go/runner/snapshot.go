@@ -25,8 +25,9 @@ type snapshot struct {
 	writer
 	inputs *builder
 	// asks says whether the value's own methods may be called, such as String.
-	asks  bool
-	depth int
+	asks     bool
+	depth    int
+	isInView bool
 	// open holds the pointers, maps and slices that lead to the value being described.
 	open []reference
 }
@@ -54,6 +55,8 @@ func (s *snapshot) value(v reflect.Value) {
 	}
 	if isNil(v) {
 		s.number(tagZero)
+	} else if view, ok := s.inputs.views[v.Type()]; ok {
+		s.view(v, view)
 	} else if !s.identified(v, v.Type()) {
 		if text, ok := s.printed(v); ok {
 			s.number(tagPrinted)
@@ -61,6 +64,21 @@ func (s *snapshot) value(v reflect.Value) {
 		}
 		s.state(v)
 	}
+}
+
+func (s *snapshot) view(v, function reflect.Value) {
+	// A view may lead back to what it is of.
+	if s.isInView {
+		s.number(tagOpaque)
+		return
+	}
+	s.isInView = true
+	if seen := function.Call([]reflect.Value{v})[0]; seen.IsNil() {
+		s.number(tagOpaque)
+	} else {
+		s.value(seen.Elem())
+	}
+	s.isInView = false
 }
 
 func isNil(v reflect.Value) bool {
@@ -103,6 +121,10 @@ func (s *snapshot) printed(v reflect.Value) (string, bool) {
 	t := v.Type()
 	if !s.asks || s.isSpent() || t.Kind() == reflect.Interface || t == timeType || t == durationType ||
 		t.Kind() == reflect.Ptr && (t.Elem() == timeType || t.Elem() == durationType) {
+		return "", false
+	}
+	// The text of a protocol buffer differs on purpose from one build to the next.
+	if _, isMessage := t.MethodByName("ProtoReflect"); isMessage {
 		return "", false
 	}
 	text, ok := ownText(v)

@@ -141,7 +141,9 @@ impl Turn<'_, '_> {
             source: Source::Traffic,
         };
         self.attempt(recorded.into_iter().zip(ordinary.iter().cycle()).map(replay).collect())?;
-        for case in ordinary {
+        let replaced: Vec<Case> =
+            ordinary.iter().filter_map(|case| self.factory.with_stand_ins(case)).collect();
+        for case in replaced.into_iter().chain(ordinary) {
             if self.hazards < 2 {
                 self.attempt(vec![Lead { case, source: Source::Search, record: None }])?;
             }

@@ -3,7 +3,7 @@
 use api::{Case, ContextState, Form, Part, Root, Scope, Value};
 use ir::{Kind, TypeId};
 
-use super::{Makers, http};
+use super::{Makers, http, implicit};
 
 /// Larger numbers are more likely a search's doing than a caller's.
 const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
@@ -13,11 +13,9 @@ pub const CLUTTERED: u32 = 40;
 
 /// Lower is better: short, printable, and built through the public interface.
 pub fn cost(scope: Scope, case: &Case) -> u32 {
-    let globals = case
-        .globals
-        .iter()
-        .map(|(global, value)| (value, scope.program[*global].ty))
-        .map(|(value, ty)| global_cost(scope, ty) + value_cost(scope, value, ty));
+    let globals = case.globals.iter().map(|(global, value)| {
+        global_cost(scope, *global) + value_cost(scope, value, scope.program[*global].ty)
+    });
     let callable = &scope.catalog[case.callable];
     let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
         let (types, kind) = (&scope.program.types, scope.program.types.kind(param.ty));
@@ -38,8 +36,12 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
 }
 
 /// Replacing a database is no blemish, since there is no other way to have one.
-fn global_cost(scope: Scope, ty: TypeId) -> u32 {
-    if scope.program.database.is_held_by(&scope.program.types, ty) { 1 } else { CLUTTERED - 5 }
+fn global_cost(scope: Scope, global: ir::GlobalId) -> u32 {
+    match scope.program.database.is_held_by(&scope.program.types, scope.program[global].ty) {
+        true => 1,
+        false if implicit::is_stand_in(scope.program, global) => 4,
+        false => CLUTTERED - 5,
+    }
 }
 
 /// How many values the case has changed, added or dropped, against the record that it descends from.
@@ -117,10 +119,12 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         callable if callable.public => 3,
         _ => 9,
     };
-    let is_request = scope.program.requests.first().is_some_and(|shape| shape.request == ty);
+    let is_own_call = matches!(value, Value::Call(call) if scope.catalog[call.callable].function.is_some());
+    let is_request = scope.program.models.shaped.contains(&ty) && !is_own_call;
     let own = match value {
         // A handler's test reads best with a request and a recorder, even where nil would do.
         _ if is_request && !http::is_request(scope, value) => CLUTTERED,
+        _ if http::is_mute(scope, value, ty) => CLUTTERED,
         _ if http::response_recorder(scope, ty).is_some_and(|recorder| recorder != *value) => CLUTTERED,
         Value::Fake(script) if scope.program.database.handles.contains(&ty) => {
             return super::database::cost(script);
@@ -194,6 +198,7 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
         let is_bare = slot.place.parts.last() != Some(&Part::Inner) && !is_injected(makers, slot.ty, value);
         match (value, types.kind(slot.ty)) {
             _ if is_bare && *value != Value::Zero => false,
+            _ if implicit::is_unexpected(scope.program, value, slot.ty) => false,
             (Value::Zero, Kind::Slice(_)) if types.nominal => false,
             (Value::Zero, Kind::Pointer(_)) => is_optional,
             (Value::Zero, Kind::Map(..)) => is_optional,

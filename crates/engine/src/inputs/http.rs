@@ -1,9 +1,10 @@
-//! Makes HTTP requests of what the function under test reads, and what takes its response.
+//! Makes HTTP requests of what the function under test reads, what takes its response, and the responses to
+//! the requests that it sends.
 
 use std::collections::BTreeMap;
 
-use api::{CallableId, Form, Invocation, Scope, Value};
-use ir::{RequestPart, TypeId};
+use api::{CallableId, Case, Fake, Form, Invocation, Part, Place, Scope, Value};
+use ir::{Client, RequestPart, RequestShape, TypeId};
 
 use super::Factory;
 
@@ -22,39 +23,99 @@ pub fn response_recorder(scope: Scope, ty: TypeId) -> Option<Value> {
 }
 
 impl Factory<'_> {
-    /// `None` for a type that is neither a request nor what takes a response, and now and then when daring.
+    /// `None` for a type that has no part in an exchange, and for a recorder now and then when daring.
     pub(super) fn exchanged(&mut self, ty: TypeId, depth: u32) -> Option<Value> {
-        let shape = self.scope.program.requests.first()?;
-        if shape.request != ty && shape.response != Some(ty) || self.dare(0.1) {
-            return None;
+        let program = self.scope.program;
+        if program.models.shaped.contains(&ty) {
+            let makes = |id: &&CallableId| self.scope.catalog[**id].results == [ty];
+            let own = self.makers.requests_for(self.words.function?).iter().filter(makes);
+            let mut makers: Vec<CallableId> = own.copied().collect();
+            if makers.is_empty() {
+                makers.extend(self.makers.requests().filter(makes));
+            }
+            let maker = *self.pick(&makers)?;
+            return self.request(maker, depth);
         }
-        response_recorder(self.scope, ty).or_else(|| {
-            let maker = self.pick(self.makers.requests_for(self.words.function?))?;
-            self.request(*maker, depth)
-        })
+        let recorder = response_recorder(self.scope, ty).filter(|_| !self.dare(0.1));
+        recorder.or_else(|| self.client(program.models.client.as_ref()?, ty, depth))
     }
 
     fn request(&mut self, callable: CallableId, depth: u32) -> Option<Value> {
         let Form::Request(index) = self.scope.catalog[callable].form else { return None };
         let (shape, types) = (&self.scope.program.requests[index], &self.scope.program.types);
         let mut fields = BTreeMap::new();
-        for (index, (part, field)) in (0..).zip(shape.parts.iter().zip(types.fields(shape.ty))) {
-            let value = match part {
+        let settable = &self.scope.catalog.recipes.get(&shape.ty)?.fields;
+        self.carriers += 1;
+        for index in settable {
+            let field = &types.fields(shape.ty)[*index as usize];
+            let value = match shape.parts[*index as usize] {
                 RequestPart::Method => Value::text(shape.usual_method()),
                 RequestPart::Path => Value::text(shape.usual_path()),
                 RequestPart::Header if field.name == "Content-Type" => Value::text("application/json"),
                 RequestPart::OtherQuery | RequestPart::OtherHeaders => continue,
                 RequestPart::Body if shape.parts.contains(&RequestPart::Json) => continue,
+                RequestPart::Key if self.carriers > 1 => continue,
+                _ if field.tag == RequestShape::OVERRIDE => continue,
+                RequestPart::Context | RequestPart::Status => self.nested(field.ty, &field.name, depth),
                 _ if self.dare(0.2) => continue,
-                _ => self.nested(field.ty, &field.name, depth),
+                // However much has been made so far, a body must be whole to be valid.
+                _ => self.value_apart(field.ty, &field.name),
             };
-            fields.insert(index, value);
+            fields.insert(*index, value);
         }
+        self.carriers -= 1;
         Some(Value::Call(Invocation { callable, args: vec![Value::Struct(fields)] }))
+    }
+
+    /// A transport that needs no network, or a client with one.
+    fn client(&mut self, client: &Client, ty: TypeId, depth: u32) -> Option<Value> {
+        let field = client.ty.filter(|(own, _)| *own == ty).map(|(_, field)| field);
+        if ty != client.transport && field.is_none() {
+            return None;
+        }
+        self.scope.catalog.recipes.get(&client.transport).filter(|recipe| recipe.fakeable)?;
+        let response = *self.scope.program.answer(client.transport, &client.method).first()?;
+        let answer = match self.exchanged(response, depth).filter(|_| !self.dare(0.2)) {
+            Some(response) => vec![response, Value::Zero],
+            None => vec![Value::Zero, Value::failure("request")],
+        };
+        let fake = Value::Fake(Fake { id: 0, answers: [(client.method.clone(), vec![answer])].into() });
+        Some(match field {
+            Some(field) => Value::Pointer(Box::new(Value::Struct([(field, fake)].into()))),
+            None => fake,
+        })
     }
 }
 
 /// Whether the value is a request that was made for one function.
 pub fn is_request(scope: Scope, value: &Value) -> bool {
     matches!(value, Value::Call(call) if matches!(scope.catalog[call.callable].form, Form::Request(_)))
+}
+
+/// Whether a place holds what no request on its route could do without.
+pub fn is_path_value(scope: Scope, case: &Case, place: &Place) -> bool {
+    let [outer @ .., Part::Arg(0), Part::Field(field)] = &place.parts[..] else { return false };
+    let Value::Call(call) = case.at(&Place { root: place.root, parts: outer.to_vec() }) else { return false };
+    matches!(scope.catalog[call.callable].form, Form::Request(shape)
+        if scope.program.requests[shape].parts[*field as usize] == RequestPart::PathValue)
+}
+
+/// A fake that gives an error gives no response beside it.
+pub fn drop_failed_responses(scope: Scope, value: &mut Value) {
+    let Value::Fake(fake) = value else { return };
+    for answer in fake.answers.values_mut().flatten() {
+        if let [response, error] = &mut answer[..]
+            && *error != Value::Zero
+            && is_request(scope, response)
+        {
+            *response = Value::Zero;
+        }
+    }
+}
+
+/// Whether it is a transport that gives neither a response nor an error, as no real one does.
+pub fn is_mute(scope: Scope, value: &Value, ty: TypeId) -> bool {
+    let (Some(client), Value::Fake(fake)) = (&scope.program.models.client, value) else { return false };
+    let is_blank = |answer: &Vec<Value>| answer.iter().all(|value| *value == Value::Zero);
+    ty == client.transport && fake.answers.get(&client.method).is_none_or(|all| all.iter().any(is_blank))
 }

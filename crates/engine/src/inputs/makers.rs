@@ -17,7 +17,9 @@ pub struct Makers {
     /// The fields that each mutator touches.
     fields: FxHashMap<CallableId, Vec<String>>,
     /// What makes the HTTP requests for each function that takes one.
-    requests: FxHashMap<FunctionId, Vec<CallableId>>,
+    requests: std::collections::BTreeMap<FunctionId, Vec<CallableId>>,
+    /// What adds each of [`ir::Models::context_values`] to a context.
+    pub carriers: Vec<(CallableId, usize)>,
 }
 
 #[derive(Default)]
@@ -93,6 +95,10 @@ impl Makers {
             let callable = &scope.catalog[id];
             if let Form::Request(shape) = callable.form {
                 makers.requests.entry(program.requests[shape].function).or_default().push(id);
+                continue;
+            }
+            if let Form::Carry(value) = callable.form {
+                makers.carriers.push((id, value));
                 continue;
             }
             if super::database::uses_hidden_database(scope, calls, callable) {
@@ -190,6 +196,10 @@ impl Makers {
 
     pub fn requests_for(&self, function: FunctionId) -> &[CallableId] {
         self.requests.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &CallableId> {
+        self.requests.values().flatten()
     }
 
     pub fn of(&self, ty: TypeId) -> &Sources {

@@ -3,18 +3,22 @@
 mod appraise;
 pub mod database;
 mod http;
+mod implicit;
 mod makers;
 mod mutate;
 mod mutate_scalar;
 mod patches;
 mod pattern;
 mod pool;
+mod rules;
 mod samples;
 mod scalars;
 mod values;
 mod words;
 
 pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
+pub use http::is_path_value;
+pub use implicit::inner_context;
 pub use makers::Makers;
 pub use patches::{FAR_TIMES, is_near_time, spellings, time_slots};
 pub use pool::{Pool, prepared};

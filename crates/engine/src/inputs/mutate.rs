@@ -34,6 +34,7 @@ impl Factory<'_> {
         self.mend_patches(case);
         for value in case.values_mut() {
             value.walk_mut(&mut |value| {
+                super::http::drop_failed_responses(self.scope, value);
                 if let Value::Map(entries) = value {
                     let mut keys = std::collections::BTreeSet::new();
                     entries.retain(|(key, _)| keys.insert(canonical(key)));

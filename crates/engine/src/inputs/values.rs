@@ -29,6 +29,8 @@ pub struct Factory<'a> {
     /// Whether huge numbers are on offer. They make some code run for ever.
     pub extremes: bool,
     parts: u32,
+    /// How many requests and contexts the value being made lies in. What they carry may hold another.
+    pub(super) carriers: u32,
 }
 
 impl<'a> Factory<'a> {
@@ -39,7 +41,7 @@ impl<'a> Factory<'a> {
         pool: &'a Pool,
         random: ChaCha8Rng,
     ) -> Self {
-        Self { scope, makers, words, pool, random, daring: 0.0, extremes: false, parts: 0 }
+        Self { scope, makers, words, pool, random, daring: 0.0, extremes: false, parts: 0, carriers: 0 }
     }
 
     pub(super) fn chance(&mut self, probability: f64) -> bool {
@@ -107,7 +109,7 @@ impl<'a> Factory<'a> {
         if let Some(script) = self.script(ty) {
             return script;
         }
-        if let Some(value) = self.exchanged(ty, depth).or_else(|| self.recorded(ty, name)) {
+        if let Some(value) = self.modelled(ty, depth).or_else(|| self.recorded(ty, name)) {
             return value;
         }
         if self.is_spent(depth) {
@@ -367,6 +369,7 @@ impl<'a> Factory<'a> {
             let results = types.seam_signature(ty, method).into_iter().flat_map(ir::Signature::answer);
             let name = method.split('(').next().unwrap_or(method);
             let answer: Vec<Value> = results.map(|result| self.nested(result, name, depth + 1)).collect();
+            let answer: Vec<Value> = answer.into_iter().chain(self.output(ty, method, depth)).collect();
             if answer.iter().any(|value| *value != Value::Zero) {
                 fake.answers.insert(method.to_owned(), vec![answer]);
             }

@@ -20,6 +20,8 @@ const COMMENT_BYTES: usize = 1500;
 pub struct Words {
     /// The one under test.
     pub function: Option<FunctionId>,
+    /// It and those that it may run, the nearest first.
+    pub functions: Vec<FunctionId>,
     /// The nearest functions' come first.
     pub texts: Vec<Vec<u8>>,
     /// Suggested by the names of the function and of the library calls that it reaches, and by its comment.
@@ -58,7 +60,8 @@ pub fn fields_used(program: &Program, id: FunctionId) -> impl Iterator<Item = &s
 impl Words {
     /// `functions` starts with the one under test.
     pub fn new(program: &Program, calls: &CallGraph, functions: &[FunctionId]) -> Self {
-        let mut words = Self { function: functions.first().copied(), ..Self::default() };
+        let mut words =
+            Self { function: functions.first().copied(), functions: functions.to_vec(), ..Self::default() };
         for function in functions.iter().take(8) {
             words.read_comment(program, *function);
         }
@@ -93,6 +96,7 @@ impl Words {
                 words.read_text(text);
             }
         }
+        words.globals.extend(super::implicit::hidden_globals(program, functions));
         words
     }
 

@@ -6,7 +6,7 @@ use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Va
 use ir::Kind;
 
 use crate::explore::Lead;
-use crate::inputs::{CLUTTERED, Factory, cost, database};
+use crate::inputs::{CLUTTERED, Factory, cost, database, inner_context, is_path_value};
 use crate::workshop::Bench;
 
 /// The allowance for one case, in probes, counting this many for each run.
@@ -215,7 +215,9 @@ impl Minimiser<'_, '_, '_> {
                 (_, 2) => options.push((Value::Zero, Keep::Outcome)),
                 _ => {}
             }
-        } else if matches!(slot.place.parts.last(), Some(Part::Field(_))) {
+        } else if matches!(slot.place.parts.last(), Some(Part::Field(_)))
+            && !is_path_value(self.factory.scope, &self.case, &slot.place)
+        {
             // A value that a reader would take in at a glance may stay for being realistic.
             let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED;
             options.push((Value::Zero, keep(if is_cluttered { Keep::Edges } else { Keep::Outcome })));
@@ -294,7 +296,9 @@ impl Minimiser<'_, '_, '_> {
                 fake.answers.iter().flat_map(variants).collect()
             }
             Value::Error { cause: Some(cause), .. } => vec![((**cause).clone(), Keep::Edges)],
-            _ => Vec::new(),
+            _ => {
+                Vec::from_iter(inner_context(self.factory.scope, value).map(|it| (it.clone(), Keep::Outcome)))
+            }
         }
     }
 

@@ -1,5 +1,8 @@
 //! The parts of the standard library that a test may use to build its inputs. None touches the world.
 
+use api::{Callable, Form, Param};
+use ir::TypeId;
+
 /// Packages whose constructors are on offer to every project.
 pub(crate) const HELPERS: &[&str] = &["bytes", "context", "io", "strings", "time"];
 
@@ -66,6 +69,9 @@ const VARIABLES: &[(&str, &str, u32)] = &[
     ("time", "UTC", 0),
 ];
 
+/// Those that a test may replace, and never passes on.
+const SEAMS: &[(&str, &str, u32)] = &[("net/http", "DefaultTransport", 0)];
+
 /// The keys of types that stand in for an interface that they implement, the most natural first.
 pub(super) const IMPLEMENTATIONS: &[&str] = &[
     "*strings.Reader",
@@ -90,9 +96,26 @@ pub(super) const PLAIN_VALUES: &[&str] = &[
 
 /// The package and name of each function and variable that a module of this version can use.
 pub(crate) fn members(language_version: u32) -> impl Iterator<Item = (&'static str, &'static str)> {
-    (CONSTRUCTORS.iter().chain(VARIABLES))
+    (CONSTRUCTORS.iter().chain(VARIABLES).chain(SEAMS))
         .filter(move |(_, _, since)| *since <= language_version)
         .map(|(package, name, _)| (*package, *name))
+}
+
+/// A function that the facts do not describe.
+pub(super) fn function(package: &str, name: &str, params: Vec<Param>, result: TypeId) -> Callable {
+    Callable {
+        package: package.to_owned(),
+        name: name.to_owned(),
+        function: None,
+        type_args: Vec::new(),
+        is_method: false,
+        form: Form::Ordinary,
+        params,
+        results: vec![result],
+        variadic: false,
+        public: true,
+        focal: false,
+    }
 }
 
 pub(super) fn is_harmless_variable(package: &str, name: &str) -> bool {

@@ -10,7 +10,7 @@ use super::{Builder, library};
 /// The most concrete types offered for one interface, beyond those that the package tests for.
 const IMPLEMENTATIONS: usize = 24;
 
-pub(super) fn supply(builder: &Builder, catalog: &mut Catalog) {
+pub(super) fn supply(builder: &Builder, catalog: &mut Catalog, wanted: &[TypeId]) {
     let (tested, boxed) = dynamic_types(builder, catalog.package);
     let mut needs = Needs {
         builder,
@@ -23,7 +23,7 @@ pub(super) fn supply(builder: &Builder, catalog: &mut Catalog) {
         needs.pending.extend(callable.params.iter().map(|param| param.ty).chain(callable.results.clone()));
     }
     needs.pending.extend(catalog.variables.keys().map(|global| builder.program[*global].ty));
-    needs.pending.extend(needs.tested.iter().chain(&boxed));
+    needs.pending.extend(needs.tested.iter().chain(&boxed).chain(wanted));
     let mut seen = BTreeSet::new();
     while let Some(ty) = needs.pending.pop_front() {
         if seen.insert(ty) {
@@ -50,19 +50,22 @@ impl Needs<'_> {
         let mut recipe = Recipe { fakeable: scope.can_fake(ty), ..Recipe::default() };
         match types.kind(ty) {
             Kind::Struct(fields) => {
-                for (index, field) in fields.iter().enumerate().filter(|(_, field)| scope.can_set(field)) {
-                    recipe.fields.push(index as u32);
-                    self.pending.push_back(field.ty);
-                }
+                recipe
+                    .fields
+                    .extend((0..).zip(fields).filter(|(_, field)| scope.can_set(field)).map(|it| it.0));
             }
             Kind::Map(key, value) => self.pending.extend([key, value]),
-            Kind::Interface => {
-                recipe.implementations = self.implementations(ty);
-                self.pending.extend(&recipe.implementations);
-            }
+            Kind::Interface => recipe.implementations = self.implementations(ty),
             _ => self.pending.extend(types.element(ty)),
         }
+        super::implicit::adjust(self.builder, ty, &mut recipe);
+        self.pending.extend(recipe.fields.iter().map(|index| types.fields(ty)[*index as usize].ty));
+        self.pending.extend(&recipe.implementations);
         if recipe.fakeable {
+            for output in types[ty].methods.iter().filter_map(|method| program.output(ty, &method.name)) {
+                let targets = output.targets.iter().flat_map(|(_, targets)| targets).map(|(_, ty)| *ty);
+                self.pending.extend(targets.chain([output.ty]));
+            }
             let methods = types[ty].methods.iter().filter(|_| *types.kind(ty) == Kind::Interface);
             for seam in methods.map(|method| method.signature).chain([ty]) {
                 let signature = types.signature(seam);

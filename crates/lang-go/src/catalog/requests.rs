@@ -1,30 +1,48 @@
-//! What makes the HTTP requests for a package's handlers.
+//! What makes the HTTP requests for a package's handlers, and the responses for its clients.
 
 use api::{Callable, Catalog, Form, Param, Recipe};
-use ir::{Kind, Program};
+use ir::{Kind, PackageId, Program, RequestShape, TypeId};
 
-pub(super) fn add(program: &Program, catalog: &mut Catalog) {
-    let types = &program.types;
-    // It is there only if a test can import it, and some function takes a request.
-    let Some(plain) =
-        catalog.callables.iter().find(|it| it.package == "net/http/httptest" && it.name == "NewRequest")
-    else {
-        return;
+use super::Builder;
+use crate::http::carried;
+
+const HTTPTEST: &str = "net/http/httptest";
+
+fn shapes(program: &Program, package: PackageId) -> impl Iterator<Item = (usize, &RequestShape)> {
+    program.requests.iter().enumerate().filter(move |it| program.package_of(it.1.function) == package)
+}
+
+/// The project's and the library's types that go into the package's requests.
+pub(super) fn wanted(program: &Program, package: PackageId) -> Vec<TypeId> {
+    let of_shape = |(_, shape)| {
+        let fields = carried(program, shape).map(|(.., field)| field.ty);
+        fields.chain([shape.request]).chain(program.types.find("net/http.Header"))
     };
-    let (plain, package) = (plain.clone(), catalog.package);
-    for (index, shape) in
-        program.requests.iter().enumerate().filter(|it| program.package_of(it.1.function) == package)
-    {
+    shapes(program, package).flat_map(of_shape).collect()
+}
+
+pub(super) fn add(builder: &Builder, catalog: &mut Catalog) {
+    let (program, types) = (builder.program, &builder.program.types);
+    for (index, shape) in shapes(program, catalog.package) {
+        if !builder.scope.can_use(HTTPTEST, "NewRequest") || !builder.scope.can_name(shape.request) {
+            continue;
+        }
         let params = vec![Param { name: "request".to_owned(), ty: shape.ty }];
-        catalog.callables.push(Callable { form: Form::Request(index), params, ..plain.clone() });
+        let maker = super::library::function(HTTPTEST, "NewRequest", params, shape.request);
+        catalog.callables.push(Callable { form: Form::Request(index), ..maker });
         let mut pending = vec![shape.ty];
         while let Some(ty) = pending.pop() {
-            let fields = types.fields(ty);
-            let recipe = Recipe { fields: (0..fields.len() as u32).collect(), ..Recipe::default() };
-            if catalog.recipes.insert(ty, recipe).is_none() {
-                let key = if let Kind::Map(key, _) = types.kind(ty) { Some(*key) } else { None };
-                pending.extend(fields.iter().map(|field| field.ty).chain(types.element(ty)).chain(key));
+            let is_shaped =
+                |ty: TypeId| types[ty].key.starts_with(RequestShape::KEY) || *types.kind(ty) == Kind::Text;
+            if !is_shaped(ty) || catalog.recipes.contains_key(&ty) {
+                continue;
             }
+            let fields = (0..).zip(types.fields(ty));
+            let usable = fields.filter(|(_, it)| is_shaped(it.ty) || catalog.recipes.contains_key(&it.ty));
+            let recipe = Recipe { fields: usable.map(|(at, _)| at).collect(), ..Recipe::default() };
+            catalog.recipes.insert(ty, recipe);
+            let key = if let Kind::Map(key, _) = types.kind(ty) { Some(*key) } else { None };
+            pending.extend(types.fields(ty).iter().map(|field| field.ty).chain(types.element(ty)).chain(key));
         }
     }
 }

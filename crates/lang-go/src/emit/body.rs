@@ -128,8 +128,8 @@ impl<'a> Body<'a> {
 
     fn set_globals(&mut self) -> Fit<BTreeSet<GlobalId>> {
         let package = self.package;
-        let globals: BTreeSet<_> =
-            self.tests.iter().flat_map(|test| test.case.globals.keys().copied()).collect();
+        let globals = self.tests.iter().flat_map(|test| test.case.globals.keys().copied());
+        let globals: BTreeSet<_> = globals.filter(|it| package.program.setting(*it).is_none()).collect();
         for global in &globals {
             let (declared, itself) = (&package.program[*global], Value::Global(*global));
             let name = package.global(*global);
@@ -142,7 +142,7 @@ impl<'a> Body<'a> {
                         package.type_name(declared.ty)
                     ),
                     false => {
-                        let old = self.table.local(&[&format!("old{}", capitalised(&name))]);
+                        let old = self.table.local(&[&format!("old{}", capitalised(&declared.name))]);
                         format!("{old} := {name}\ndefer func() {{ {name} = {old} }}()")
                     }
                 };
@@ -154,6 +154,7 @@ impl<'a> Body<'a> {
                 self.table.assigned.push(*global);
             }
         }
+        self.table.set_environment()?;
         Ok(globals)
     }
 

@@ -6,6 +6,7 @@ mod changes;
 mod compare;
 mod errors;
 mod fitness;
+mod response;
 
 use api::{Part, Value};
 use ir::{Kind, Role, TypeId, Types};
@@ -130,6 +131,9 @@ impl Table<'_> {
         }
         if known(rows).any(|it| *it == Value::Unknown) {
             return Err(Misfit);
+        }
+        if let Some(checked) = self.check_view(subject, None, rows) {
+            return checked;
         }
         if package.types[ty].role == Some(Role::Error) {
             return self.check_error(subject, rows, "Errorf");

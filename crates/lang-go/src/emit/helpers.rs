@@ -98,6 +98,33 @@ impl Package<'_> {
         helper + "()"
     }
 
+    /// What a stub calls to store through a pointer, or through several.
+    pub fn fill_helper(&self, is_list: bool) -> String {
+        let reflect = self.standard("reflect");
+        let any = self.types.find("interface{}").map(|ty| self.type_name(ty)).unwrap_or_default();
+        let fill = self.declare("fill", &["fill", "fillOutput"], |name| {
+            format!(
+                "// {name} stores a value through a pointer to its type.
+                func {name}(pointer, value {any}) {{
+                    if value != nil && {reflect}.TypeOf(pointer) == {reflect}.{}({reflect}.TypeOf(value)) {{
+                        {reflect}.ValueOf(pointer).Elem().Set({reflect}.ValueOf(value))
+                    }}
+                }}",
+                if self.has_version(18) { "PointerTo" } else { "PtrTo" }
+            )
+        });
+        if !is_list {
+            return fill;
+        }
+        self.declare("fillEach", &["fillEach"], |name| {
+            let each = block(
+                "for i := 0; i < len(pointers) && i < len(values); i++",
+                &[format!("{fill}(pointers[i], values[i])")],
+            );
+            block(&format!("func {name}(pointers, values []{any})"), &[each])
+        })
+    }
+
     /// Makes a temporary directory, where `t.TempDir` is too new.
     pub fn temp_dir_helper(&self) -> String {
         let (testing, ioutil) = (self.standard("testing"), self.standard("io/ioutil"));

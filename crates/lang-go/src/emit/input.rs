@@ -9,12 +9,14 @@ mod samples;
 use api::{Part, Value};
 use ir::{Kind, TypeId};
 
+pub(super) use self::request::column_name;
 pub(super) use self::samples::Sample;
 use super::layout::{block, composite};
 use super::names::{joined, noun, uncapitalised};
 use super::package::Package;
 use super::scalar::Position;
 use super::table::{Cell, Fit, Misfit, Table};
+use crate::http::gin;
 
 /// The room that a channel has beyond its elements; see [`Value::Channel`].
 const CHANNEL_ROOM: usize = 8;
@@ -207,6 +209,11 @@ impl Table<'_> {
     fn needs_statements(&self, value: &Value, row: usize) -> bool {
         value.contains(&|value| match value {
             Value::Prepared(..) | Value::Channel { .. } | Value::TempFile { .. } => true,
+            Value::Call(call) => {
+                let (callable, types) = (&self.package.catalog[call.callable], self.package.types);
+                matches!(callable.form, api::Form::Request(_))
+                    && [gin::CONTEXT, gin::GROUP].contains(&&*types[callable.results[0]].key)
+            }
             Value::Fake(fake) => self.calls_to(row, fake.id).next().is_some(),
             _ => false,
         })

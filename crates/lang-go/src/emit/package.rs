@@ -10,6 +10,7 @@ use super::helpers::HELPER_NAMES;
 use super::input::Sample;
 use super::names::Names;
 use super::stub::Stub;
+use crate::http::Snippet;
 use crate::source::Sources;
 use crate::syntax::{Imports, Syntax, is_reserved};
 
@@ -116,6 +117,12 @@ impl<'a> Package<'a> {
             self.declarations.borrow_mut().push(Declaration { name: name.clone(), code });
         }
         name
+    }
+
+    pub fn snippet(&self, snippet: Snippet) -> String {
+        self.declare(snippet.name(), &[snippet.name()], |name| {
+            snippet.code(self.sources, name, |path| self.qualified(path, ""))
+        })
     }
 
     pub fn declarations(&self) -> Vec<Declaration> {

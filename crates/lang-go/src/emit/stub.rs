@@ -9,6 +9,7 @@ use super::declared::starts_goroutines;
 use super::layout::{block, function};
 use super::names::{Names, capitalised, joined, noun};
 use super::package::Package;
+use crate::http::{Snippet, gin, is_sender};
 
 /// With more unused methods than this, a stub embeds its interface in their place.
 const SPARE_METHODS: usize = 2;
@@ -21,6 +22,7 @@ pub(super) struct Stub {
 
 pub(super) struct StubMethod {
     pub name: String,
+    /// Then what it writes through a pointer, if it does.
     pub results: Vec<TypeId>,
     pub script: Script,
     /// The field that holds the record.
@@ -41,6 +43,8 @@ pub(super) struct Record {
     pub args: Vec<RecordedArg>,
     /// The type of the whole record.
     pub spelled: String,
+    /// The parameter, if what is kept are the parts of the request that it is.
+    request: Option<String>,
 }
 
 #[derive(Clone)]
@@ -68,16 +72,29 @@ pub(super) fn distinct(answers: &[Vec<Value>]) -> &[Vec<Value>] {
 
 impl Record {
     /// `None` for a question without arguments, such as `Now`: how often it is asked is no behaviour.
-    pub fn design(package: &Package, stem: &str, signature: &Signature, names: &[String]) -> Option<Self> {
+    pub fn design(
+        package: &Package,
+        stem: &str,
+        signature: &Signature,
+        names: &[String],
+        output: Option<usize>,
+    ) -> Option<Self> {
         let types = package.types;
+        // Such as the options of an RPC.
+        let is_option = |ty: &TypeId| match types.kind(*ty) {
+            Kind::Interface => !types[*ty].methods.is_empty() && types[*ty].role.is_none(),
+            kind => matches!(kind, Kind::Function(_)),
+        };
         let is_data = |ty: TypeId| match types.kind(ty) {
+            _ if types[ty].key == gin::CONTEXT => false,
+            Kind::Slice(item) if signature.variadic && is_option(item) => false,
             Kind::Interface => types[ty].methods.is_empty() || types[ty].role == Some(Role::Error),
             Kind::Function(_) | Kind::Channel { .. } | Kind::Opaque => false,
             _ => !package.holds_lock(ty),
         };
         let kept = |ty: TypeId| types.find("string").filter(|_| types.is_bytes(ty)).unwrap_or(ty);
         let args: Vec<_> = (signature.params.iter().enumerate())
-            .filter(|(_, ty)| is_data(**ty))
+            .filter(|(index, ty)| is_data(**ty) && Some(*index) != output)
             .map(|(index, ty)| RecordedArg { index, name: names[index].clone(), ty: kept(*ty) })
             .collect();
         let spelled = match &args[..] {
@@ -89,11 +106,26 @@ impl Record {
                 format!("[]{}", declare_struct(package, &joined(stem, "call"), &fields))
             }
         };
-        Some(Self { args, spelled })
+        Some(Self { args, spelled, request: None })
+    }
+
+    fn of_request(package: &Package, param: &str) -> Option<Self> {
+        let arg = |(index, (name, key)): (usize, (&str, &str))| {
+            Some(RecordedArg { index, name: name.to_owned(), ty: package.types.find(key)? })
+        };
+        let args = Snippet::SENT_FIELDS.into_iter().enumerate().map(arg).collect::<Option<_>>()?;
+        Some(Self {
+            args,
+            spelled: format!("[]{}", package.snippet(Snippet::Sent)),
+            request: Some(param.to_owned()),
+        })
     }
 
     /// The statement that adds a call to `target`.
     pub fn statement(&self, package: &Package, signature: &Signature, target: &str) -> String {
+        if let Some(request) = &self.request {
+            return format!("{target} = append({target}, {}Of({request}))", &self.spelled[2..]);
+        }
         let value = |arg: &RecordedArg| match signature.params[arg.index] == arg.ty {
             true => arg.name.clone(),
             false => package.converted(arg.ty, &arg.name),
@@ -108,6 +140,9 @@ impl Record {
 
     /// The parameters' names, blank for those that are not kept; none at all if none is.
     pub fn parameter_names(record: Option<&Self>, count: usize) -> Vec<String> {
+        if let Some(request) = record.and_then(|record| record.request.clone()) {
+            return vec![request];
+        }
         let args = record.map_or(&[][..], |record| &record.args);
         let name = |index| args.iter().find(|arg| arg.index == index).map_or("_", |arg| &arg.name).to_owned();
         if args.is_empty() { Vec::new() } else { (0..count).map(name).collect() }
@@ -222,9 +257,12 @@ impl<'a> Designer<'a> {
                     .claim_unless(&[declared, &noun(package.types, *ty), "arg"], |it| package.is_visible(it))
             })
             .collect();
-        let mut lines = Vec::new();
+        let (mut lines, output) = (Vec::new(), package.program.output(self.ty, &method.name));
         let record = (self.usage.called.contains(&*method.name))
-            .then(|| Record::design(package, &method.name, signature, &names))
+            .then(|| match is_sender(package.types, method) {
+                true => Record::of_request(package, &names[0]),
+                false => Record::design(package, &method.name, signature, &names, output.map(|it| it.param)),
+            })
             .flatten()
             .map(|record| (self.members.claim(&[&joined(&method.name, "calls")]), record));
         if let Some((field, record)) = &record {
@@ -232,27 +270,38 @@ impl<'a> Designer<'a> {
             lines.push(record.statement(package, signature, &format!("s.{field}")));
         }
         let answers = self.usage.answers.get(&*method.name).map_or(&[][..], Vec::as_slice);
-        let script = match answers.iter().any(|answers| answers.len() > 1) {
-            true => self.queue(&method.name, &signature.results, &mut lines),
-            false => self.fixed(&method.name, &signature.results, answers, &mut lines),
+        let results = package.program.answer(self.ty, &method.name);
+        let (script, mut returned) = match answers.iter().any(|answers| answers.len() > 1) {
+            true => self.queue(&method.name, &results, output.is_some(), &mut lines),
+            false => self.fixed(&method.name, &results, output.is_some(), answers),
         };
+        let written = output.and_then(|output| Some((output, returned.pop().filter(|code| code != "nil")?)));
+        if let Some((output, value)) = &written {
+            let fill = package.fill_helper(matches!(package.types.kind(output.ty), Kind::Slice(_)));
+            lines.push(format!("{fill}({}, {value})", names[output.param]));
+        }
+        lines.extend(returning(returned));
         if self.usage.is_concurrent && (record.is_some() || matches!(script, Script::Queue { .. })) {
             lines.insert(0, "s.mu.Lock()\ndefer s.mu.Unlock()".to_owned());
         }
-        let names = Record::parameter_names(record.as_ref().map(|it| &it.1), names.len());
-        let head = method.name.clone() + &package.signature(signature, &names);
-        let method =
-            StubMethod { name: method.name.clone(), results: signature.results.clone(), script, record };
+        let mut used = Record::parameter_names(record.as_ref().map(|it| &it.1), names.len());
+        if let Some((output, _)) = written {
+            used.resize(names.len(), "_".to_owned());
+            used[output.param].clone_from(&names[output.param]);
+        }
+        let head = method.name.clone() + &package.signature(signature, &used);
+        let method = StubMethod { name: method.name.clone(), results, script, record };
         Some((method, (head, lines)))
     }
 
+    /// Also gives the code for each value of the answer.
     fn fixed(
         &mut self,
         method: &str,
         results: &[TypeId],
+        has_output: bool,
         answers: &[&[Vec<Value>]],
-        lines: &mut Vec<String>,
-    ) -> Script {
+    ) -> (Script, Vec<String>) {
         let package = self.package;
         let mut fields = Vec::new();
         let mut returned = Vec::new();
@@ -269,6 +318,9 @@ impl<'a> Designer<'a> {
                     .filter(|_| matches!(package.types.kind(*ty), Kind::Pointer(_)));
                 let element = element.unwrap_or(*ty);
                 match package.types.kind(element) {
+                    _ if has_output && index + 1 == results.len() => {
+                        self.members.claim(&[&joined(method, "output")])
+                    }
                     _ if index > 0 || noun == "err" => self.members.claim(&[&by_noun]),
                     Kind::Struct(_) | Kind::Interface if is_named(element) => {
                         self.members.claim(&[&noun, &by_noun])
@@ -284,30 +336,32 @@ impl<'a> Designer<'a> {
             returned.push(field.as_ref().map_or_else(|| package.zero(*ty), |field| format!("s.{field}")));
             fields.push(field);
         }
-        lines.extend(returning(returned));
-        Script::Fixed(fields)
+        (Script::Fixed(fields), returned)
     }
 
-    fn queue(&mut self, method: &str, results: &[TypeId], lines: &mut Vec<String>) -> Script {
+    fn queue(
+        &mut self,
+        method: &str,
+        results: &[TypeId],
+        has_output: bool,
+        lines: &mut Vec<String>,
+    ) -> (Script, Vec<String>) {
         let package = self.package;
         let field = self.members.claim(&[&joined(method, "answers")]);
         let (item, parts, returned) = if let [only] = results {
-            (package.type_name(*only), Vec::new(), "answer".to_owned())
+            (package.type_name(*only), Vec::new(), vec!["answer".to_owned()])
         } else {
             let mut names = Names::default();
             let parts: Vec<_> = (results.iter().enumerate())
                 .map(|(index, ty)| match index {
+                    _ if has_output && index + 1 == results.len() => names.claim(&["output"]),
                     0 => names.claim(&["result"]),
                     _ => names.claim(&[&noun(package.types, *ty)]),
                 })
                 .collect();
             let fields: Vec<_> = parts.iter().cloned().zip(results.iter().copied()).collect();
             let returned: Vec<_> = parts.iter().map(|part| format!("answer.{part}")).collect();
-            (
-                declare_struct(package, &joined(&capitalised(method), "answer"), &fields),
-                parts,
-                returned.join(", "),
-            )
+            (declare_struct(package, &joined(&capitalised(method), "answer"), &fields), parts, returned)
         };
         self.script_fields.push(format!("{field} []{item} // the last one repeats"));
         lines.push(format!(
@@ -317,10 +371,9 @@ impl<'a> Designer<'a> {
             }}
             if len(s.{field}) > 1 {{
                 s.{field} = s.{field}[1:]
-            }}
-            return {returned}"
+            }}"
         ));
-        Script::Queue { field, item, parts }
+        (Script::Queue { field, item, parts }, returned)
     }
 }
 

@@ -39,6 +39,9 @@ pub(super) struct Table<'a> {
     pub mocks: Vec<super::input::database::Mock>,
     /// The variable with the temporary directory, once there is one.
     pub directory: Option<String>,
+    /// The variables with the latest gin context's recorder, and with the latest group's engine.
+    pub recorder: Option<String>,
+    pub engine: Option<String>,
     /// The variable for errors, once it is declared.
     pub err: Option<String>,
     /// The globals that the body has set so far.
@@ -99,6 +102,8 @@ impl<'a> Table<'a> {
             spies: Vec::new(),
             mocks: Vec::new(),
             directory: None,
+            recorder: None,
+            engine: None,
             err: None,
             assigned: Vec::new(),
             arguments: Vec::new(),

@@ -9,6 +9,7 @@ use naming::{conditions, ends_badly, gist, text};
 use super::input::ValueExt;
 use super::package::Package;
 use super::wording::Go;
+use crate::http::view;
 
 const LONGEST_TITLE: usize = 72;
 const LONGEST_VALUE: usize = 20;
@@ -93,7 +94,7 @@ fn outcome(package: &Package, test: &Test) -> Option<String> {
         return Some("panics".to_owned());
     }
     let types = &package.catalog[test.case.callable].results;
-    if let Some(status) = status(package, test).filter(|_| types.is_empty()) {
+    if let Some(status) = status(package, test).or_else(|| gin_status(test)).filter(|_| types.is_empty()) {
         return Some(format!("responds {status}"));
     }
     let results: Vec<_> = types.iter().copied().zip(&test.expected.effects.as_ref()?.results).collect();
@@ -127,6 +128,17 @@ fn status(package: &Package, test: &Test) -> Option<i128> {
         }
         _ => None,
     })
+}
+
+fn gin_status(test: &Test) -> Option<i128> {
+    fn inside(value: &Value) -> Option<i128> {
+        if view::is_exchange(value) {
+            view::status(value)
+        } else {
+            value.parts().into_iter().find_map(inside)
+        }
+    }
+    test.expected.effects.as_ref()?.after.iter().find_map(inside)
 }
 
 /// `None` for a value that a name would misquote, or that is too long for one.

@@ -39,7 +39,10 @@ impl Dialect for Go {
     }
 
     fn stands_for<'a>(&self, (receiver, name, args): &Call<'a>) -> Option<&'a str> {
-        let is_lookup = matches!(*name, "Get" | "Getenv" | "FormValue");
+        let is_lookup = matches!(
+            *name,
+            "Get" | "Getenv" | "FormValue" | "Query" | "Param" | "GetHeader" | "PostForm" | "GetString"
+        );
         let is_conversion = receiver.is_empty() && is_reserved(name);
         (args.len() == 1 && (is_lookup || is_conversion || TIDYING.contains(name))).then(|| args[0])
     }

@@ -4,7 +4,8 @@ use api::{Part, Value};
 use ir::{Kind, RequestPart, RequestShape, TypeId, Types};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::mirror::QUOTED;
+use super::gin;
+use super::mirror::{QUOTED, parameter};
 
 /// Those that `net/http` has constants for.
 pub const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
@@ -26,6 +27,8 @@ pub struct Message {
     pub target: String,
     pub body: Vec<u8>,
     pub settings: Vec<Setting>,
+    /// If it is a response.
+    pub status: i128,
 }
 
 /// Something that is set once the request is made.
@@ -71,15 +74,9 @@ impl Message {
         let fields = (0..).zip(shape.parts.iter().zip(types.fields(shape.ty)));
         let fields: Vec<_> =
             fields.map(|(at, (part, field))| (*part, field, value.part(&Part::Field(at)))).collect();
+        let entries = entries(types, &fields);
         let pairs = |wanted: &[RequestPart]| -> Vec<(&[u8], &[u8])> {
-            let entries =
-                fields.iter().filter(|it| wanted.contains(&it.0)).flat_map(|(_, field, value)| match value {
-                    Value::Map(entries) => {
-                        entries.iter().map(|(key, value)| (text(key), text(value))).collect()
-                    }
-                    _ => vec![(field.name.as_bytes(), text(value))],
-                });
-            entries.filter(|(name, value)| !name.is_empty() && !value.is_empty()).collect()
+            entries.iter().filter(|it| wanted.contains(&it.0)).map(|it| (it.1, &*it.2)).collect()
         };
         let only = |part| pairs(&[part]).first().map_or(&[][..], |it| it.1);
         let mut message =
@@ -95,6 +92,14 @@ impl Message {
             fields.iter().find(|it| it.0 == Json && message.body.is_empty())
         {
             message.body = json(types, document, field.ty).into_bytes();
+        }
+        message.status = match fields.iter().find(|it| it.0 == RequestPart::Status) {
+            Some((.., Value::Int(status @ 200..=599))) => *status,
+            Some((.., Value::Int(status))) if *status != 0 => 500,
+            _ => 200,
+        };
+        if shape.decodings.iter().any(|it| shape.parts[it.field] == Json && gin::negotiates(&it.callee)) {
+            message.set(Header, "Content-Type", &[b"application/json"]);
         }
         let is_dispatched = shape.route.as_ref().is_some_and(|route| route.is_dispatched);
         for part in [
@@ -130,6 +135,47 @@ impl Message {
             name: name.to_owned(),
             values: values.iter().map(|it| it.to_vec()).collect(),
         });
+    }
+}
+
+/// Each part that is text and is not empty, with its name.
+fn entries<'v>(
+    types: &'v Types,
+    fields: &[(RequestPart, &'v ir::Field, &'v Value)],
+) -> Vec<(RequestPart, &'v [u8], Vec<u8>)> {
+    let (mut entries, mut bound) = (Vec::new(), Vec::new());
+    for (part, field, value) in fields {
+        match (part, value) {
+            (RequestPart::Fields, _) => {
+                for (at, field) in (0..).zip(types.fields(field.ty)) {
+                    let Some((part, name)) = parameter(field) else { continue };
+                    let texts = spelled(types, value.part(&Part::Field(at)), field.ty);
+                    bound.extend(texts.into_iter().map(|text| (part, name.as_bytes(), text)));
+                }
+            }
+            (_, Value::Map(all)) => {
+                entries.extend(all.iter().map(|it| (*part, text(&it.0), text(&it.1).to_vec())))
+            }
+            _ => entries.push((*part, field.name.as_bytes(), text(value).to_vec())),
+        }
+    }
+    let is_given = |(_, name, value): &(RequestPart, &[u8], Vec<u8>)| !name.is_empty() && !value.is_empty();
+    entries.retain(is_given);
+    bound.retain(|it| is_given(it) && entries.iter().all(|known| (known.0, known.1) != (it.0, it.1)));
+    entries.extend(bound);
+    entries
+}
+
+/// A value as the text of a parameter, which a list repeats.
+fn spelled(types: &Types, value: &Value, ty: TypeId) -> Vec<Vec<u8>> {
+    match (value, types.element(ty)) {
+        (Value::Pointer(inner), Some(ty)) => spelled(types, inner, ty),
+        (Value::List(items), Some(ty)) => items.iter().flat_map(|item| spelled(types, item, ty)).collect(),
+        (Value::Text(text), _) => vec![text.clone()],
+        (Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Time { .. }, _) => {
+            vec![json(types, value, ty).trim_matches('"').into()]
+        }
+        _ => Vec::new(),
     }
 }
 

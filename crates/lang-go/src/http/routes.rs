@@ -2,8 +2,9 @@
 
 use ir::{Call, Callee, FunctionId, FunctionKind, Op, Operand, Program, Route};
 
+use super::gin;
 use super::message::METHODS;
-use super::trace::{Code, Origin};
+use super::trace::{Callers, Code, Origin};
 
 /// How many wrappers may lie around a handler.
 const MOST_WRAPPERS: usize = 6;
@@ -22,7 +23,7 @@ pub fn dispatches(name: &str) -> bool {
     name.ends_with(".ServeHTTP") && name != "net/http.HandlerFunc.ServeHTTP"
 }
 
-pub fn registrations(program: &Program) -> Vec<Registration> {
+pub fn registrations(program: &Program, callers: &Callers) -> Vec<Registration> {
     let mut all = Vec::new();
     for function in program.function_ids() {
         let code = Code { program, functions: vec![function] };
@@ -35,7 +36,17 @@ pub fn registrations(program: &Program) -> Vec<Registration> {
             let verb = name.rsplit('.').next().unwrap_or_default().to_uppercase();
             let method = METHODS.iter().find(|it| **it == verb).or(verb.starts_with("HANDLE").then_some(&""));
             let (Some(method), [.., pattern, handler]) = (method, &args[..]) else { continue };
-            for route in code.texts(function, pattern).into_iter().filter_map(|it| route(method, it)) {
+            let patterns = code.texts(function, pattern);
+            let router = match op {
+                Op::Call(Call { callee: Callee::Method(router, _), .. }) => router,
+                _ => &args[0],
+            };
+            let is_gin = gin::member(&program.types[program[function].type_of(router)].key).is_some();
+            let prefix =
+                is_gin.then(|| prefix(&Code::around(program, callers, function), function, router, 0));
+            let whole =
+                |pattern| prefix.as_ref().map_or_else(|| String::from(pattern), |it| joined(it, pattern));
+            for route in patterns.into_iter().filter_map(|it| route(method, &whole(it))) {
                 let mut found = Registration { function, route, handlers: Vec::new(), wrappers: Vec::new() };
                 found.add(&code, handler, 0);
                 all.extend((!found.handlers.is_empty()).then_some(found));
@@ -43,6 +54,36 @@ pub fn registrations(program: &Program) -> Vec<Registration> {
         }
     }
     all
+}
+
+/// The path of a group of gin's.
+fn prefix<'a>(code: &Code<'a>, function: FunctionId, group: &'a Operand, depth: usize) -> String {
+    let mut origins = code.origins(function, group).into_iter().filter(|_| depth < MOST_WRAPPERS);
+    let found = origins.find_map(|origin| {
+        let (function, outer, path) = match origin {
+            Origin::Made(function, Op::Box(held)) => return Some(prefix(code, function, held, depth + 1)),
+            Origin::Made(function, Op::Call(Call { callee, args })) => match (callee, &args[..]) {
+                (Callee::External(name, _), [outer, path, ..]) if name.ends_with(".Group") => {
+                    (function, outer, path)
+                }
+                (Callee::Method(outer, name), [path, ..]) if name == "Group" => (function, outer, path),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(joined(&prefix(code, function, outer, depth + 1), code.texts(function, path).first()?))
+    });
+    found.unwrap_or_else(|| "/".to_owned())
+}
+
+/// As gin joins paths, with its `*name` as `{name...}`.
+fn joined(prefix: &str, path: &str) -> String {
+    let path =
+        path.split_once('*').map_or_else(|| path.to_owned(), |(start, name)| format!("{start}{{{name}...}}"));
+    match path.is_empty() {
+        true => prefix.to_owned(),
+        false => format!("{}/{}", prefix.trim_end_matches('/'), path.trim_start_matches('/')),
+    }
 }
 
 /// A pattern is `[METHOD ][HOST]/[PATH]`.
@@ -70,6 +111,15 @@ impl Registration {
                     }));
                 }
                 Origin::Made(_, Op::Closure(id, ..)) => self.handlers.push(*id),
+                // Middleware comes before the handler.
+                Origin::Made(_, Op::MakeList(chain)) => {
+                    for (at, link) in chain.iter().enumerate() {
+                        if at + 1 == chain.len() {
+                            self.wrappers.append(&mut self.handlers);
+                        }
+                        self.add(code, link, depth + 1);
+                    }
+                }
                 Origin::Made(_, Op::Box(held)) => {
                     let method = program.types.method(program[self.function].type_of(held), "ServeHTTP");
                     let key = method.and_then(|method| method.function.as_ref());

@@ -16,7 +16,7 @@ macro_rules! embed {
 
 const PROBE: &[(&str, &str)] = embed!("probe": "clock.go", "owner.go", "probe.go", "shared.go", "trace.go");
 const RUNNER: &[(&str, &str)] = embed!("runner": "aside.go", "build.go", "checkpoint.go", "fake.go", "kept.go",
-    "registry.go", "run.go", "serve.go", "snapshot.go", "watch.go", "wire.go", "world.go");
+    "outside.go", "registry.go", "run.go", "serve.go", "snapshot.go", "watch.go", "wire.go", "world.go");
 /// The part of the runner that links database/sql.
 const DATABASE: &[(&str, &str)] = embed!("runner": "database.go", "database_driver.go", "database_sql.go");
 /// What the runner's source calls the probe package.

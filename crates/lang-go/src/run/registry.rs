@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use api::{CallableId, Catalog, Form};
+use api::{CallableId, Catalog};
 use ir::{GlobalId, Kind, PackageId, TypeId};
 
 use super::database;
+use super::makers::Makers;
 use super::probes::runner_import;
+use crate::http::{Snippet, is_sender};
 use crate::source::Sources;
 use crate::syntax::{Imports, Syntax, quote};
 
@@ -31,6 +33,7 @@ pub(super) struct Registry {
 struct Generator<'a> {
     sources: &'a Sources,
     syntax: Syntax<'a>,
+    makers: Makers<'a>,
     imports: Imports,
     /// This file's name for the runner package.
     runner: String,
@@ -42,11 +45,13 @@ impl Registry {
         let mut imports = Imports::new(sources.declared_names(catalog.package));
         let runner = imports.name(&runner_import(sources), "pathsmithrunner");
         let syntax = sources.syntax(catalog.package);
-        let mut generator = Generator { sources, syntax, imports, runner, lines: Vec::new() };
+        let makers = Makers::new(sources, catalog);
+        let mut generator = Generator { sources, syntax, makers, imports, runner, lines: Vec::new() };
         generator.test(catalog);
         for interface in faked_interfaces(sources, catalog) {
             generator.fake(interface);
         }
+        generator.lines.extend(generator.makers.declarations(&generator.runner, &mut generator.imports));
         let (entries, body): (Vec<_>, Vec<_>) = generator.lines.into_iter().unzip();
         let body = body.join("\n");
         let name = &sources.program[catalog.package].name;
@@ -90,10 +95,10 @@ impl Generator<'_> {
 
         self.line(format!("Callables: {runner}.Table{{"));
         for id in catalog.callable_ids() {
-            let function = match catalog[id].form {
-                Form::Request(shape) => super::requests::maker(&program.requests[shape], &mut self.imports),
-                _ => self.syntax.callable(&catalog[id], &mut self.imports),
-            };
+            let function = self
+                .makers
+                .function(id, &mut self.imports)
+                .unwrap_or_else(|| self.syntax.callable(&catalog[id], &mut self.imports));
             self.entry(Entry::Callable(id), format!("{}: {function},", id.0));
         }
         self.line(format!("}}, Types: {runner}.Table{{"));
@@ -104,8 +109,15 @@ impl Generator<'_> {
         }
         self.line(format!("}}, Variables: {runner}.Table{{"));
         for global in catalog.variables.keys() {
-            let name = self.syntax.global(*global, &mut self.imports);
-            self.entry(Entry::Variable(*global), format!("{}: &{name},", global.0));
+            let address = match program.setting(*global) {
+                Some(_) => format!("{runner}.Setting({})", quote(program[*global].name.as_bytes())),
+                None => format!("&{}", self.syntax.global(*global, &mut self.imports)),
+            };
+            self.entry(Entry::Variable(*global), format!("{}: {address},", global.0));
+        }
+        self.line(format!("}}, Views: {runner}.Views{{"));
+        for (entry, view) in self.makers.views(&mut self.imports) {
+            self.entry(entry, view);
         }
         self.line(format!("}}, Fakes: {runner}.Fakes{{"));
         for ty in faked_interfaces(self.sources, catalog) {
@@ -142,12 +154,18 @@ impl Generator<'_> {
             let declared: Vec<_> = (results.iter().zip(&signature.results))
                 .map(|(name, ty)| format!("{name} {}", self.syntax.type_name(*ty, &mut self.imports)))
                 .collect();
+            let (mut start, mut params) = (String::new(), params);
+            if is_sender(types, method) {
+                start = format!("sent := {}Of(pathsmithIn0); ", self.makers.snippet(Snippet::Sent, entry));
+                params = Snippet::SENT_FIELDS.map(|(name, _)| format!("sent.{name}")).into();
+            }
             let [params, results] = [params, results].map(|names| {
                 let addresses: Vec<_> = names.iter().map(|name| format!("&{name}")).collect();
                 format!("{runner}.Places{{{}}}", addresses.join(", "))
             });
             let (name, declared) = (&method.name, declared.join(", "));
-            let answer = format!("pathsmithFake.pathsmithScript.Answer(\"{name}\", {params}, {results})");
+            let answer =
+                format!("{start}pathsmithFake.pathsmithScript.Answer(\"{name}\", {params}, {results})");
             self.entry(
                 entry,
                 format!("func (pathsmithFake *{fake}) {name}{head} ({declared}) {{ {answer}; return }}"),

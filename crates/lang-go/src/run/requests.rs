@@ -1,11 +1,11 @@
 //! Runs cases that have HTTP requests in them. The harness is told a request's text, and not its shape.
 
-use api::{Case, Catalog, Depth, Effects, Form, Observation, Result, Runner, Scope, Value};
-use ir::{Program, RequestPart, RequestShape, TypeId};
+use api::{Case, Catalog, Depth, Effects, Form, Observation, Part, Result, Runner, Scope, Value};
+use ir::{Program, RequestShape, TypeId, Types};
 
 use super::harness::Built;
-use crate::http::{Message, Setting};
-use crate::syntax::Imports;
+use crate::http::view::{self, Seen};
+use crate::http::{Message, Product, REQUEST, Setting, carried};
 
 /// The rest of a request is always the same, or changes as it is read, and so says nothing about the code.
 const TELLING_FIELDS: [&str; 3] = ["Method", "URL", "Header"];
@@ -18,12 +18,17 @@ pub(super) struct WithRequests<R> {
 impl<R: Runner> Runner for WithRequests<R> {
     fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
         let (program, catalog) = (&self.built.sources.program, &self.built.catalog);
-        let Some(shape) = program.requests.first() else { return self.runner.run(cases, depth) };
+        if program.requests.is_empty() {
+            return self.runner.run(cases, depth);
+        }
         let spelled: Vec<Case> = cases.iter().map(|case| spelled_out(program, catalog, case)).collect();
         let mut runs = self.runner.run(&spelled, depth)?;
         for (case, run) in cases.iter().zip(&mut runs) {
             if let Some(effects) = &mut run.effects {
-                hide_untelling(Scope { program, catalog }, case, effects, shape.request);
+                take_bodies_apart(&program.types, &mut effects.after);
+                if let Some(request) = program.types.find(REQUEST) {
+                    hide_untelling(Scope { program, catalog }, case, effects, request);
+                }
             }
         }
         Ok(runs)
@@ -54,24 +59,35 @@ fn hide_untelling(scope: Scope, case: &Case, effects: &mut Effects, request: Typ
     }
 }
 
-/// With the arguments that [`maker`] takes.
+/// In each response that the call has written to.
+fn take_bodies_apart(types: &Types, after: &mut [Value]) {
+    let recorder = types.find("net/http/httptest.ResponseRecorder");
+    let body = recorder.and_then(|it| types.fields(it).iter().position(|field| field.name == "Body"));
+    let mut visit = |value: &mut Value| {
+        let is_exchange = view::is_exchange(value);
+        let body = match value {
+            Value::Struct(fields) if is_exchange => fields.get_mut(&(Seen::Body as u32)),
+            Value::Boxed(held, pointer) if types.element(*held) == recorder => match &mut **pointer {
+                Value::Pointer(inner) => match &mut **inner {
+                    Value::Struct(fields) => body.and_then(|at| fields.get_mut(&(at as u32))),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        };
+        body.into_iter().for_each(view::take_apart);
+    };
+    after.iter_mut().for_each(|value| value.walk_mut(&mut visit));
+}
+
+/// With the arguments that the functions of [`super::makers`] take.
 fn spelled_out(program: &Program, catalog: &Catalog, case: &Case) -> Case {
     let mut spell = |value: &mut Value| {
         if let Value::Call(call) = value
             && let Form::Request(shape) = catalog[call.callable].form
         {
-            let message = Message::new(&program.types, &program.requests[shape], &call.args[0]);
-            let setting = |Setting { part, name, values }| {
-                let texts = [format!("{part:?}").into_bytes(), name.into_bytes()].into_iter().chain(values);
-                Value::List(texts.map(Value::Text).collect())
-            };
-            let settings = Value::List(message.settings.into_iter().map(setting).collect());
-            call.args = vec![
-                Value::text(message.method),
-                Value::text(message.target),
-                Value::Text(message.body),
-                settings,
-            ];
+            call.args = arguments(program, &program.requests[shape], &call.args[0]);
         }
     };
     let mut case = case.clone();
@@ -79,28 +95,29 @@ fn spelled_out(program: &Program, catalog: &Catalog, case: &Case) -> Case {
     case
 }
 
-/// A function, on one line, that does what a test does to make a request.
-pub(super) fn maker(shape: &RequestShape, imports: &mut Imports) -> String {
-    let [http, httptest, io, strings] =
-        ["net/http", "net/http/httptest", "io", "strings"].map(|it| imports.standard(it));
-    let parts = [
-        RequestPart::Header,
-        RequestPart::Cookie,
-        RequestPart::User,
-        RequestPart::Host,
-        RequestPart::RemoteAddress,
-    ];
-    // Older versions of Go have no path values.
-    let parts = parts
-        .into_iter()
-        .chain(shape.parts.contains(&RequestPart::PathValue).then_some(RequestPart::PathValue));
-    let case = |part| {
-        format!("case \"{part:?}\": {}; ", Setting::statement(part, "r", &http, "s[1]", &["s[2]", "s[3]"]))
-    };
-    format!(
-        "func(method, target, text string, settings [][]string) *{http}.Request {{ var body {io}.Reader; \
-         if text != \"\" {{ body = {strings}.NewReader(text) }}; r := {httptest}.NewRequest(method, target, body); \
-         for _, s := range settings {{ switch s[0] {{ {} }} }}; return r }}",
-        parts.map(case).collect::<String>()
-    )
+fn arguments(program: &Program, shape: &RequestShape, value: &Value) -> Vec<Value> {
+    let Message { method, target, body, settings, status } = Message::new(&program.types, shape, value);
+    let texts =
+        |setting: Setting| [setting.name.into_bytes()].into_iter().chain(setting.values).map(Value::Text);
+    match Product::of(program, shape) {
+        Product::GinEngine | Product::GinGroup => Vec::new(),
+        Product::Reply => {
+            vec![
+                Value::Int(status),
+                Value::Text(body),
+                Value::List(settings.into_iter().flat_map(texts).collect()),
+            ]
+        }
+        Product::Request | Product::GinContext => {
+            let list = |it: Setting| {
+                Value::List([Value::text(format!("{:?}", it.part))].into_iter().chain(texts(it)).collect())
+            };
+            let settings = Value::List(settings.into_iter().map(list).collect());
+            let carried = carried(program, shape).map(|(index, ..)| value.part(&Part::Field(index)).clone());
+            [Value::text(method), Value::text(target), Value::Text(body), settings]
+                .into_iter()
+                .chain(carried)
+                .collect()
+        }
+    }
 }

@@ -69,6 +69,11 @@ impl<'a> Machine<'a> {
         if let Some(results) = self.query(&call)? {
             return Ok(Ok(results));
         }
+        if let Callee::External(name, _) = call.callee
+            && let Some(outcome) = self.library_call(name, &call)
+        {
+            return outcome;
+        }
         match (call.callee, &call.subject) {
             (Callee::Function(function, _), _) => self.enter(*function, call.args, &[], call.type_args),
             (Callee::Intrinsic(intrinsic, name), _) => Ok(self.modelled(*intrinsic, name, &call)),
@@ -78,9 +83,7 @@ impl<'a> Machine<'a> {
             (Callee::External(name, Effect::Varies), _) => {
                 Ok(Err(if ir::is_setting(name) { Cause::Ambient(name) } else { Cause::Varies(name) }))
             }
-            (Callee::External(name, effect), _) => Ok(self
-                .read_request(name, &call.args)
-                .unwrap_or_else(|| self.external(Cause::Call(name), *effect, &call.args))),
+            (Callee::External(name, effect), _) => Ok(self.external(Cause::Call(name), *effect, &call.args)),
             (Callee::Method(_, name), Some((receiver, ty))) => {
                 self.dispatch(receiver.clone(), *ty, name, call.args)
             }
@@ -146,6 +149,9 @@ impl<'a> Machine<'a> {
                 let type_args = self.instantiate(function, &callable.type_args);
                 self.enter(function, args, &[], type_args)?
             }
+            _ if matches!(callable.form, Form::Carry(_)) => {
+                self.with_value(&args).map(|it| vec![it]).ok_or(LOST)
+            }
             _ => self.external(Cause::Call(&callable.name), Effect::Any, &args),
         };
         Ok(results.unwrap_or_else(|cause| vec![Val::Unknown(cause); callable.results.len()]))
@@ -187,7 +193,13 @@ impl<'a> Machine<'a> {
         Err(variation.map_or(cause, Cause::Varies))
     }
 
-    fn dispatch(&mut self, receiver: Val<'a>, ty: TypeId, name: &'a str, args: Vec<Val<'a>>) -> Outcome<'a> {
+    pub(super) fn dispatch(
+        &mut self,
+        receiver: Val<'a>,
+        ty: TypeId,
+        name: &'a str,
+        args: Vec<Val<'a>>,
+    ) -> Outcome<'a> {
         if *self.kind(ty) != Kind::Interface {
             let is_abstract =
                 self.program().types.method(ty, name).is_some_and(|method| method.function.is_none());
@@ -212,7 +224,14 @@ impl<'a> Machine<'a> {
                 self.pin(interface.tag);
                 self.call_method(value.clone(), *held, name, args)
             }
-            Held::Fake(place, ty) => self.answer(place, *ty, name),
+            Held::Fake(place, ty) => {
+                let answer = self.answer(place, *ty, name)?;
+                Ok(answer.inspect(|answer| _ = self.fill_output(*ty, name, answer, &args)))
+            }
+            // No other method of a context takes an argument.
+            Held::Context(entries) if args.len() == 1 => {
+                Ok(self.context_value(entries, &args[0]).map(|value| vec![value]))
+            }
             Held::Error { message, .. } if args.is_empty() => Ok(Ok(vec![message.clone()])),
             Held::Unknown(cause) => Ok(self.external(*cause, Effect::Any, &args)),
             _ => Ok(self.external(Cause::Call(name), Effect::Any, &args)),
@@ -250,8 +269,10 @@ impl<'a> Machine<'a> {
         }
         let key = method.function.as_deref().unwrap_or(name);
         let Some(id) = self.links.function(key) else {
-            args.push(receiver);
-            return Ok(self.external(Cause::Call(key), Effect::Any, &args));
+            args.insert(0, receiver);
+            let results = types.signature(method.signature).map_or(&[][..], |it| &it.results);
+            let read = self.read_request(key, &args, results);
+            return Ok(read.unwrap_or_else(|| self.external(Cause::Call(key), Effect::Any, &args)));
         };
         let function = &self.program()[id];
         let wants_value = function.params.first().is_some_and(|first| pointee(function[*first].ty).is_none());
@@ -272,7 +293,7 @@ impl<'a> Machine<'a> {
     /// Gives a fake's next answer, which becomes an input of its own even where the case only repeats one.
     pub(super) fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str) -> Outcome<'a> {
         let types = &self.program().types;
-        let key = (Place::clone(place), method);
+        let (key, answer_types) = ((Place::clone(place), method), self.program().answer(ty, method));
         let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();
         let (Some(signature), Some(Value::Fake(fake))) =
             (types.seam_signature(ty, method), self.out.case.at_mut(place))
@@ -280,13 +301,13 @@ impl<'a> Machine<'a> {
             return Ok(Err(LOST));
         };
         let scripted = fake.answers.get(method).map_or(0, Vec::len);
-        let answer_types: Vec<TypeId> = signature.answer().collect();
         if answer_types.is_empty() || occurrence >= MOST_ANSWERS.max(scripted) {
             return self.give(last, signature);
         }
         let answers = fake.answers.entry(method.to_owned()).or_default();
         let repeated = answers.last().cloned().unwrap_or_else(|| vec![Value::Zero; answer_types.len()]);
         answers.resize(scripted.max(occurrence + 1), repeated);
+        answers[occurrence].resize(answer_types.len(), Value::Zero);
         let written = answers[occurrence].clone();
         let name = method.split('(').find(|name| !name.is_empty()).unwrap_or("call");
         // A run builds its answers beforehand, so their probes are not here in the trace.
@@ -307,7 +328,8 @@ impl<'a> Machine<'a> {
 
     /// Returns an answer's results, or throws its last value.
     fn give(&mut self, mut answer: Vec<Val<'a>>, signature: &Signature) -> Outcome<'a> {
-        let thrown = answer.drain(signature.results.len().min(answer.len())..).next();
+        let thrown =
+            signature.throws.and_then(|_| answer.drain(signature.results.len().min(answer.len())..).next());
         if let Some(thrown) = thrown
             && let Ok(returns) = self.is_nil(&thrown)
         {

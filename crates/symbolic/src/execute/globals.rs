@@ -22,7 +22,8 @@ pub struct GlobalCell {
 impl<'a> Machine<'a> {
     pub(super) fn global(&mut self, global: GlobalId) -> usize {
         let declared = &self.program()[global];
-        let is_known = self.initialize(&declared.package);
+        let is_known = self.initialize(&declared.package)
+            || self.program().setting(global).is_some() && self.out.scope.catalog.is_settable(global);
         let GlobalCell { cell, used } = self.globals.get(&global).copied().unwrap_or_else(|| {
             let value = if is_known { self.zero(declared.ty) } else { Val::Unknown(Cause::Global(global)) };
             GlobalCell { cell: self.allocate(value).cell, used: false }

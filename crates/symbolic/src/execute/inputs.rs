@@ -114,6 +114,9 @@ impl<'a> Machine<'a> {
             Value::Call(call) => {
                 let part = |arg| place.as_ref().map(|place| place.child(Part::Arg(arg)));
                 let args = self.build_args(call, 0, part)?;
+                if matches!(self.out.scope.catalog[call.callable].form, api::Form::Carry(_)) {
+                    return self.carry(call, args, place);
+                }
                 let results = self.invoke(&self.out.scope.catalog[call.callable], args)?;
                 results.into_iter().next().unwrap_or(Val::Unknown(LOST))
             }

@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
                 self.boxed(*held, value)
             }
             (Value::Fake(_), Some(place)) => self.tagged(FAKE, Held::Fake(Rc::new(place), ty)),
-            (Value::Context(state), _) => self.tagged(context_tag(*state), Held::Context),
+            (Value::Context(state), _) => self.tagged(context_tag(*state), Held::Context(Vec::new())),
             (Value::Error { message: Some(message), cause: None }, _) => {
                 let (message, cause) = (Val::Scalar(self.terms().text(message)), self.nil_interface());
                 self.new_error(message, cause)
@@ -188,7 +188,7 @@ impl<'a> Machine<'a> {
             Held::Typed(held, _) | Held::Fake(_, held) => types.implements(*held, ty),
             Held::Nothing => false,
             Held::Error { .. } if types[ty].role == Some(Role::Error) => true,
-            Held::Context if types[ty].role == Some(Role::Context) => true,
+            Held::Context(_) if types[ty].role == Some(Role::Context) => true,
             _ if types[ty].methods.is_empty() => true,
             _ => return Err(Cause::Construct("the methods of a library's value")),
         };
@@ -276,7 +276,7 @@ impl<'a> Machine<'a> {
     pub(super) fn context_is(&mut self, context: &Val<'a>, state: ContextState) -> Known<'a, Term> {
         let context = context.interface()?;
         match &*context.held {
-            Held::Context => Ok(self.terms().equals_int(context.tag, context_tag(state))),
+            Held::Context(_) => Ok(self.terms().equals_int(context.tag, context_tag(state))),
             Held::Unknown(cause) => Err(*cause),
             _ => Err(LOST),
         }

@@ -138,6 +138,7 @@ impl<'a> Machine<'a> {
     /// Forgets what a value points straight at, because a library may have written there.
     pub(super) fn forget(&mut self, value: &Val<'a>, cause: Cause<'a>) {
         match value {
+            Val::Reference { to: Target::Cell(address), .. } if self.is_request_cell(address.cell) => {}
             Val::Reference { to: Target::Cell(address), .. } => self.lose(address, cause),
             Val::Reference { to: Target::Map(map), .. } => self.maps[*map].lost = Some(cause),
             Val::Reference { to: Target::Channel(channel), .. } => self.channels[*channel].lost = Some(cause),

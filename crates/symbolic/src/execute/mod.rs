@@ -13,6 +13,7 @@ mod intrinsics;
 mod lists;
 mod maps;
 mod memory;
+mod models;
 mod objects;
 mod operations;
 mod patches;
@@ -137,7 +138,7 @@ struct Machine<'a> {
     answers: FxHashMap<(Place, &'a str), (usize, Vec<Val<'a>>)>,
     errors_made: i64,
     session: database::Session<'a>,
-    request: Option<request::Request<'a>>,
+    requests: Vec<request::Request<'a>>,
 }
 
 impl Links {
@@ -213,7 +214,7 @@ impl<'a> Machine<'a> {
             answers: FxHashMap::default(),
             errors_made: 0,
             session: database::Session::default(),
-            request: None,
+            requests: Vec::new(),
         }
     }
 

@@ -83,8 +83,12 @@ pub enum Held<'a> {
     Nothing,
     Typed(TypeId, Val<'a>),
     Fake(Rc<Place>, TypeId),
-    Error { message: Val<'a>, cause: Val<'a> },
-    Context,
+    Error {
+        message: Val<'a>,
+        cause: Val<'a>,
+    },
+    /// With its values, the oldest first.
+    Context(Vec<super::maps::Entry<'a>>),
     Unknown(Cause<'a>),
 }
 

@@ -21,7 +21,8 @@ const USUAL_HEADERS: &str =
 impl Binder<'_> {
     /// Whether the type is that of requests, or of what takes responses.
     pub(super) fn is_exchanged(&self, ty: TypeId) -> bool {
-        self.program.requests.first().is_some_and(|shape| shape.request == ty || shape.response == Some(ty))
+        let mut shapes = self.program.requests.iter().filter(|shape| shape.is_request());
+        shapes.any(|shape| shape.request == ty || shape.response == Some(ty))
     }
 
     /// A handler's recorded argument. A test gives it a new place for its response, whatever the server did.

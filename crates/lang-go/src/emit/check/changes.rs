@@ -45,6 +45,9 @@ impl Table<'_> {
     /// Asserts the state of an argument that the call could have changed, and did not.
     pub fn expect_unchanged(&mut self, subject: &Subject, rows: &Rows) -> Fit<()> {
         self.allowance = FEW_FIELDS;
+        if let Some(checked) = self.check_view(subject, Some(rows), rows) {
+            return checked;
+        }
         let package = self.package;
         let is_whole = known(rows).all(|it| *it != Value::Zero && package.is_comparable(it, subject.ty));
         match package.types.kind(subject.ty) {
@@ -67,6 +70,9 @@ impl Table<'_> {
         let (package, ty) = (self.package, subject.ty);
         if !any_changed(before, after) || subject.depth > DEEPEST {
             return Ok(());
+        }
+        if let Some(checked) = self.check_view(subject, Some(before), after) {
+            return checked;
         }
         let text = |row: &Option<&Value>| row.and_then(|it| package.text_of(it, ty));
         let prints_differently = before.iter().zip(after).any(|(old, new)| text(old) != text(new));

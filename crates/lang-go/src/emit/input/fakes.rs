@@ -227,7 +227,7 @@ impl<'a> Table<'a> {
         };
         let names: Vec<_> = signature.params.iter().map(&mut name).collect();
         let stem = if slot.name.is_empty() { "fn" } else { slot.name };
-        let Some(record) = Record::design(package, stem, signature, &names) else { return Ok(None) };
+        let Some(record) = Record::design(package, stem, signature, &names, None) else { return Ok(None) };
         if self.row.is_some() {
             return Err(Misfit);
         }
