@@ -17,6 +17,9 @@ pub struct Catalog {
     pub recipes: BTreeMap<TypeId, Recipe>,
     /// The globals of the [`ir::Patch`]es that a test can make. They are not among the variables.
     pub patches: BTreeSet<GlobalId>,
+    /// Makers and mutators whose product has type arguments that its type does not show. It may not suit its
+    /// place, so a crash of a case that calls one is no finding.
+    pub unchecked: BTreeSet<CallableId>,
     /// Functions of the package that a test cannot call, and why.
     pub uncallable: BTreeMap<FunctionId, String>,
 }

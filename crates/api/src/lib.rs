@@ -17,6 +17,7 @@ mod recording;
 mod report;
 mod scan;
 mod seams;
+mod secrets;
 mod shell;
 mod suite;
 mod value;
@@ -41,6 +42,7 @@ pub use report::{
 };
 pub use scan::{Blocker, Scan, ScannedFunction};
 pub use seams::{Remedy, Seams, names};
+pub use secrets::without_secrets;
 pub use shell::shell_line;
 pub use suite::{Conformity, Suite, Test, TestFile, Verdict};
 pub use value::{ContextState, Fake, Float, Invocation, Value};

@@ -90,9 +90,18 @@ impl Project for GoProject {
     }
 
     fn conform(&self, files: &mut [api::TestFile]) -> Result<api::Conformity> {
-        let written = self.sources.program.files.iter().filter(|file| !file.generated);
-        if let Some(header) = api::licence_header(written.map(|file| file.text.as_str())) {
-            files.iter_mut().for_each(|file| file.text.insert_str(0, &format!("{}\n\n", header.trim_end())));
+        let program = &self.sources.program;
+        let header = |is_near: &dyn Fn(&ir::File) -> bool| {
+            api::licence_header(
+                program.files.iter().filter(|it| !it.generated && is_near(it)).map(|it| &*it.text),
+            )
+        };
+        let usual = header(&|_| true);
+        for new in files {
+            let own = header(&|file| Path::new(&file.path).parent() == Path::new(&new.path).parent());
+            if let Some(header) = own.as_ref().or(usual.as_ref()) {
+                new.text.insert_str(0, &format!("{}\n\n", header.trim_end()));
+            }
         }
         Ok(api::Conformity::default())
     }

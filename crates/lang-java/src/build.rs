@@ -126,7 +126,11 @@ impl Build {
         let output =
             command.output().map_err(|cause| Error::internal(&format!("running {installed}"), cause))?;
         let raw_log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        Ok(Ended { succeeded: output.status.success(), log: copy.restored(&raw_log), raw_log })
+        Ok(Ended {
+            succeeded: output.status.success(),
+            log: api::without_secrets(&copy.restored(&raw_log)),
+            raw_log,
+        })
     }
 
     pub(crate) fn refusal(&self, reason: &str) -> Error {

@@ -6,6 +6,7 @@ mod needs;
 mod patches;
 mod roles;
 mod survey;
+mod wrappers;
 
 use api::{Callable, Catalog, Form, Param};
 use ir::{FunctionId, PackageId, TypeId};

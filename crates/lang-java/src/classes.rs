@@ -39,6 +39,8 @@ pub struct Classes {
     pub(crate) caught: Vec<ClassId>,
     /// The libraries' classes that it names in class literals, or tests for with `instanceof`.
     pub(crate) tested: Vec<ClassId>,
+    /// The type arguments with which its generic classes come in, as parameters or as a dependency's answers.
+    pub(crate) instances: Vec<(ClassId, Vec<TypeId>)>,
     /// For each type with [`ir::Role::Thrown`], the checked exceptions that it allows.
     pub(crate) thrown: FxHashMap<TypeId, Vec<ClassId>>,
 }

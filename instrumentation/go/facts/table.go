@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"runtime"
 	"sort"
+	"strings"
 )
 
 const (
@@ -25,6 +26,8 @@ type table struct {
 	pending [farthest + 2][]*entry
 	// sealing holds, by package, the names of the private methods that its interfaces require.
 	sealing map[*types.Package]map[string]bool
+	// aliases holds, by key, the public names of library types that are declared out of reach.
+	aliases map[string]*types.TypeName
 	scratch *writer
 }
 
@@ -42,6 +45,7 @@ func newTable(own map[string]bool) *table {
 		byKey:   map[string]int{},
 		byType:  map[types.Type]int{},
 		sealing: map[*types.Package]map[string]bool{},
+		aliases: map[string]*types.TypeName{},
 		scratch: newWriter(nil),
 	}
 	for kind := types.Invalid; kind <= types.UnsafePointer; kind++ {
@@ -85,12 +89,25 @@ func (tb *table) idAt(t types.Type, distance int) int {
 			tb.entries = append(tb.entries, &entry{t: types.Unalias(t), key: key, distance: farthest + 2})
 		}
 		tb.byType[t] = id
+		tb.noteAlias(t, key)
 	}
 	if e := tb.entries[id]; distance < e.distance {
 		e.distance = distance
 		tb.pending[distance] = append(tb.pending[distance], e)
 	}
 	return id
+}
+
+func (tb *table) noteAlias(t types.Type, key string) {
+	isReachable := func(name *types.TypeName) bool {
+		return name.Exported() && !strings.Contains("/"+packagePath(name)+"/", "/internal/")
+	}
+	alias, isAlias := t.(*types.Alias)
+	named, isNamed := types.Unalias(t).(*types.Named)
+	if isAlias && isNamed && tb.isLibrary(named.Obj()) && tb.isLibrary(alias.Obj()) && tb.aliases[key] == nil &&
+		named.TypeArgs().Len() == 0 && !isReachable(named.Obj()) && isReachable(alias.Obj()) {
+		tb.aliases[key] = alias.Obj()
+	}
 }
 
 // expand describes every pending type, and those that the descriptions bring in.
@@ -158,6 +175,9 @@ func (tb *table) describeName(w *writer, e *entry) {
 		name = t.Obj().Name()
 	case *types.Named:
 		pkg, name, arguments = packagePath(t.Obj()), t.Obj().Name(), typeArguments(t)
+		if alias := tb.aliases[e.key]; alias != nil {
+			pkg, name = packagePath(alias), alias.Name()
+		}
 		tb.idAt(types.NewPointer(t), e.distance)
 	}
 	w.text(name)

@@ -161,6 +161,8 @@ func (s *snapshot) state(v reflect.Value) {
 		s.instant(v.Convert(timeType).Interface().(time.Time))
 	case s.isSpent():
 		s.number(tagUnknown)
+	case kind == reflect.String && v.Len() > mostText:
+		s.number(tagOpaque)
 	case kind == reflect.String:
 		s.textValue(v.String())
 	case kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 && v.Len() <= mostText:

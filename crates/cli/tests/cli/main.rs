@@ -1,14 +1,18 @@
 //! The real binary, on real Go modules, with the real solver.
 
+mod archive;
 mod distil;
 mod failures;
 mod filters;
 mod generate;
+mod gradle;
 mod handlers;
 mod hard;
 #[cfg(target_os = "linux")]
 mod interrupts;
 mod java;
+mod layouts_go;
+mod layouts_java;
 mod masking;
 mod maven;
 mod paths;

@@ -39,7 +39,13 @@ impl Mishap {
         let cost = inputs::cost(workshop.scope, case);
         let is_beaten =
             known.iter().any(|other| (other.kind, other.edge) == (kind, edge) && other.cost <= cost);
-        if !is_beaten && inputs::is_plausible(workshop.scope, &workshop.makers, case) {
+        let is_unchecked = |call: &api::Invocation| workshop.scope.catalog.unchecked.contains(&call.callable);
+        let may_be_mistyped = case.contains(|value| match value {
+            api::Value::Call(call) => is_unchecked(call),
+            api::Value::Prepared(_, calls) => calls.iter().any(is_unchecked),
+            _ => false,
+        });
+        if !is_beaten && !may_be_mistyped && inputs::is_plausible(workshop.scope, &workshop.makers, case) {
             Self::merge(known, Self { kind, edge, cost, case: case.clone(), run: run.clone() });
         }
     }

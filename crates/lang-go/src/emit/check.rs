@@ -166,6 +166,14 @@ impl Table<'_> {
         if known(rows).any(is_hidden) {
             return match known(rows).all(|it| is_hidden(it) || *it == Value::Zero) {
                 true if package.can_be_nil(subject.ty) => self.guarded(subject, rows, |_, _| Ok(())),
+                // Text that is too long to be written down.
+                true if *package.types.kind(subject.ty) == Kind::Text
+                    && rows.iter().all(|it| it.is_some_and(is_hidden)) =>
+                {
+                    let is_empty = format!("{} == \"\"", subject.code);
+                    self.fail_if(&is_empty, "Error", &subject.label, "\"\", want text", &[]);
+                    Ok(())
+                }
                 true => Ok(()),
                 false => Err(Misfit),
             };

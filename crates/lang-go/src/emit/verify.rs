@@ -44,6 +44,7 @@ pub(super) struct Verifier<'a> {
 }
 
 fn blame(faults: &mut Faults, tests: impl IntoIterator<Item = usize>, remedy: Remedy, reason: &str) {
+    let reason = api::without_secrets(reason);
     let reason: String =
         reason.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect();
     for test in tests {

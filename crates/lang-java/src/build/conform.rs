@@ -22,14 +22,16 @@ struct NewFile<'a> {
 }
 
 pub(crate) fn conform(sources: &Sources, files: &mut [TestFile]) -> Result<Conformity> {
-    let mut headers = BTreeMap::new();
+    let mut habits = BTreeMap::new();
     let mut new = Vec::new();
     for file in files {
         let Some((module, _)) = test_class(sources, file) else { continue };
-        file.text.insert_str(0, headers.entry(module).or_insert_with(|| header(sources, module)));
+        let (header, letters) =
+            habits.entry(module).or_insert_with(|| (header(sources, module), letters(sources, module)));
+        file.text = format!("{header}{}", unescaped(&file.text, letters));
         new.push(NewFile { path: absolute(&sources.directory, &file.path), file, module });
     }
-    let modules: Vec<&Module> = headers.keys().map(|index| &sources.modules[*index]).collect();
+    let modules: Vec<&Module> = habits.keys().map(|index| &sources.modules[*index]).collect();
     let mut conformity = Conformity::default();
     if modules.iter().all(|module| module.formatters.is_empty() && !module.has_checks) {
         return Ok(conformity);
@@ -64,12 +66,46 @@ fn warning(message: String) -> Warning {
     Warning { subject: "new files".to_owned(), message }
 }
 
+fn written(sources: &Sources, module: usize) -> impl Iterator<Item = &str> {
+    let files = sources.program.files.iter().filter(move |it| sources.module_index(it.package) == module);
+    files.filter(|file| !file.generated).map(|file| file.text.as_str())
+}
+
+/// New files are UTF-8, so for a module in another encoding they must be ASCII.
+fn is_unicode(module: &Module) -> bool {
+    module.encoding.replace('-', "").eq_ignore_ascii_case("utf8")
+}
+
 fn header(sources: &Sources, module: usize) -> String {
-    let files =
-        sources.program.files.iter().filter(|it| sources.module_index(it.package) == module && !it.generated);
-    let header = api::licence_header(files.map(|file| file.text.as_str())).unwrap_or_default();
-    let is_unicode = sources.modules[module].encoding.replace('-', "").eq_ignore_ascii_case("utf8");
-    if is_unicode { header } else { crate::emit::ascii(&header) }
+    let header = api::licence_header(written(sources, module)).unwrap_or_default();
+    if is_unicode(&sources.modules[module]) { header } else { crate::emit::ascii(&header) }
+}
+
+/// The visible characters beyond ASCII that the project's own sources spell out, and so its tests may.
+fn letters(sources: &Sources, module: usize) -> BTreeSet<char> {
+    let is_visible =
+        |it: &char| it.is_alphanumeric() || matches!(it, '\u{3001}'..='\u{3011}' | '\u{ff01}'..='\u{ff5e}');
+    let texts =
+        sources.program.files.iter().map(|file| &file.text).filter(|_| is_unicode(&sources.modules[module]));
+    texts.flat_map(|text| text.chars()).filter(|it| !it.is_ascii() && is_visible(it)).collect()
+}
+
+/// Source with the Unicode escapes of these characters undone.
+fn unescaped(source: &str, letters: &BTreeSet<char>) -> String {
+    let (mut text, mut rest) = (String::new(), source);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let digits = after.strip_prefix('u').and_then(|it| it.get(..4));
+        let letter = digits.and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?));
+        // A backslash that is itself escaped starts nothing.
+        let (kept, length) = match letter.filter(|it| letters.contains(it)) {
+            Some(letter) => (letter.to_string(), 5),
+            None if after.starts_with('\\') => (r"\\".to_owned(), 1),
+            None => (r"\".to_owned(), 0),
+        };
+        text.extend([before, &kept]);
+        rest = &after[length..];
+    }
+    text + rest
 }
 
 fn check(sources: &Sources, copy: &Copy, mut new: Vec<NewFile>, conformity: &mut Conformity) -> Result<()> {
@@ -102,4 +138,13 @@ fn check(sources: &Sources, copy: &Copy, mut new: Vec<NewFile>, conformity: &mut
         )));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_true_escapes_of_known_letters_are_undone() {
+        let source = r#"a.\u8fd0("\\u8fd0\\\u8fd0\u00e9\n")"#;
+        assert_eq!(super::unescaped(source, &['运'].into()), r#"a.运("\\u8fd0\\运\u00e9\n")"#);
+    }
 }

@@ -280,6 +280,7 @@ impl Supplier<'_, '_> {
     }
 
     fn add_call(&mut self, method: MethodId, depth: u32) {
+        self.pending.extend(super::wrappers::add(self.builder, method).into_iter().map(|ty| (ty, depth)));
         if self.builder.offered.contains(&Member::Call(method)) {
             return;
         }

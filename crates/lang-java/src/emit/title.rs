@@ -65,7 +65,7 @@ fn subject(package: &Package, test: &Test) -> String {
         _ => &package.catalog[test.case.callable].name,
     };
     match package.subject_class(test.case.callable).rsplit_once('.') {
-        None if name.chars().all(|it| it.is_ascii_alphanumeric()) => name.to_owned(),
+        None if name.chars().all(char::is_alphanumeric) => name.to_owned(),
         None => format!("test{}", upper_camel(name)),
         Some((_, nested)) => lower_camel(&format!("{nested} {name}")),
     }

@@ -47,6 +47,7 @@ pub(super) struct Verifier<'a> {
 
 fn blame(faults: &mut Faults, test: &Placed, trouble: Trouble, line: usize, reason: &str) {
     let statement = test.statements.iter().find(|(lines, _)| lines.contains(&line)).map(|it| it.1.clone());
+    let reason = api::without_secrets(reason);
     let reason =
         reason.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect();
     faults.entry(test.index).or_default().push(Fault { trouble, statement, reason, line });

@@ -15,6 +15,8 @@ pub(super) struct Table {
     pub packages: Vec<String>,
     pub caught: Vec<ClassId>,
     pub tested: Vec<ClassId>,
+    /// Each is a class, then its type arguments.
+    pub instances: Vec<Vec<u32>>,
 }
 
 /// A primitive has only a key.

@@ -25,6 +25,9 @@ pub(super) fn build(program: &mut Program, table: Table) -> (Classes, Vec<TypeId
     let ids: Vec<TypeId> = table.types.iter().map(|ty| types.intern(&ty.key, Kind::Opaque)).collect();
     table.classes.into_iter().for_each(|class| class.add_to(&mut classes));
     classes.tested = table.tested.into_iter().filter(|class| classes[*class].file.is_none()).collect();
+    let instance = |ids: &Vec<u32>| (ClassId(ids[0]), ids[1..].iter().copied().map(TypeId).collect());
+    classes.instances = table.instances.iter().map(instance).collect();
+    classes.instances.retain(|(class, _)| classes.classes[class.0 as usize].file.is_some());
     for class in classes.ids() {
         classes.classes[class.0 as usize].layout = layout(&classes, class);
     }

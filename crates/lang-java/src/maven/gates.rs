@@ -102,7 +102,7 @@ impl Failure {
     /// What was said of the file with this path in its module.
     pub fn about(&self, name: &str) -> Option<String> {
         let (_, said) = self.complaints.iter().find_map(|line| line.split_once(name))?;
-        let said = said.trim_start_matches(|it: char| it.is_ascii_digit() || ":[],() ".contains(it));
+        let said = said.trim_start_matches(|it: char| it.is_ascii_digit() || ":[], ".contains(it));
         Some(if said.is_empty() { &self.summary } else { said }.chars().take(LONGEST_COMPLAINT).collect())
     }
 }

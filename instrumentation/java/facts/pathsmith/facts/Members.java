@@ -160,6 +160,12 @@ final class Members {
         TypeMirror result = view.getReturnType();
         boolean isVoid = result.getKind() == TypeKind.VOID;
         Set<Modifier> modifiers = method.getModifiers();
+        if (usage.classes.containsKey(method.getEnclosingElement())) {
+            view.getParameterTypes().forEach(table::noteInstances);
+            if (modifiers.contains(Modifier.ABSTRACT)) {
+                table.noteInstances(result);
+            }
+        }
         return new JsonObject()
                 .put("name", method.getSimpleName())
                 .put("signature", table.signature(method))

@@ -42,6 +42,9 @@ final class TypeTable {
     /** The classes that the current module has mentioned. */
     private final Map<TypeElement, Integer> mentioned = new LinkedHashMap<>();
 
+    /** Each is a generic class, then the types that are its arguments somewhere. */
+    private final Set<List<Integer>> instances = new LinkedHashSet<>();
+
     private Elements elements;
     private Types types;
     private TypeMirror object;
@@ -119,6 +122,22 @@ final class TypeTable {
         return known != null
                 ? known
                 : intern(key.toString(), new JsonObject().put("class", classId).put("arguments", arguments));
+    }
+
+    /** Notes the generic classes in the type of an input, where all of their arguments are known. */
+    void noteInstances(TypeMirror type) {
+        if (type.getKind() != TypeKind.DECLARED) {
+            return;
+        }
+        List<? extends TypeMirror> arguments = ((DeclaredType) type).getTypeArguments();
+        arguments.forEach(this::noteInstances);
+        TypeElement element = (TypeElement) types.asElement(type);
+        if (!arguments.isEmpty() && element.getKind().isClass()
+                && arguments.stream().allMatch(it -> it.getKind() == TypeKind.DECLARED)) {
+            List<Integer> instance = new ArrayList<>(List.of(classId(element)));
+            arguments.forEach(argument -> instance.add(id(argument)));
+            instances.add(instance);
+        }
     }
 
     private int intern(String key, JsonObject record) {
@@ -249,6 +268,6 @@ final class TypeTable {
     }
 
     JsonObject toJson() {
-        return new JsonObject().put("types", typeRecords).put("classes", classRecords);
+        return new JsonObject().put("types", typeRecords).put("classes", classRecords).put("instances", instances);
     }
 }
