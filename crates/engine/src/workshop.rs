@@ -10,10 +10,11 @@ use api::{Case, Depth, End, Error, Harness, Observation, Result, Runner, Scope, 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use symbolic::Links;
 
 use crate::files::FileUse;
-use crate::inputs::Makers;
+use crate::inputs::{Makers, passwords};
 use crate::reach::CallGraph;
 
 /// What all packages share.
@@ -21,6 +22,7 @@ pub struct Analysis {
     pub links: Links,
     pub calls: CallGraph,
     files: FileUse,
+    hashing: FxHashSet<ir::Edge>,
     /// See [`crate::Options::left_out`].
     pub left_out: BTreeSet<ir::FunctionId>,
     pub seed: u64,
@@ -64,6 +66,7 @@ impl Analysis {
             links: Links::new(program),
             calls: CallGraph::new(program),
             files: FileUse::new(program),
+            hashing: passwords::hashing_edges(program),
             left_out: options.left_out.clone(),
             seed: options.seed,
             threads: threads.map_err(|cause| Error::internal("starting threads", cause))?,
@@ -146,6 +149,12 @@ impl Bench<'_> {
             if self.analysis.files.strays(self.program, &self.analysis.calls, case, run) {
                 (run.end, run.effects) = (End::Unsafe("use files that a test does not own".to_owned()), None);
             }
+        }
+        let hashing = &self.analysis.hashing;
+        for run in
+            runs.iter_mut().filter(|run| !hashing.is_empty() && run.edges().any(|it| hashing.contains(&it)))
+        {
+            run.work += passwords::HASHING_COST;
         }
         Ok(runs)
     }

@@ -17,6 +17,8 @@ pub struct Database {
     /// By function, block and instruction.
     pub calls: BTreeMap<(FunctionId, BlockId, usize), DatabaseCall>,
     pub shapes: Vec<RowShape>,
+    /// For each parameter that takes anything and passes it to a library, the types that callers give it.
+    pub records: BTreeMap<(FunctionId, usize), Vec<TypeId>>,
 }
 
 #[derive(Clone, Debug)]

@@ -64,6 +64,10 @@ fn add_calls(program: &mut Program, function: FunctionId) {
         call.shapes = wanted.iter().filter_map(|wanted| shapes::add(program, wanted, is_cursor)).collect();
         program.database.calls.insert(place, call);
     }
+    if program.database.calls_in(function).next().is_some() {
+        let records = Destinations { program, function }.records();
+        program.database.records.extend(records.into_iter().map(|(at, given)| ((function, at), given)));
+    }
 }
 
 fn missing(program: &Program, callee: &str) -> Option<GlobalId> {

@@ -17,6 +17,7 @@ mod names;
 mod naming;
 mod package;
 mod scalar;
+mod statements;
 mod stub;
 mod table;
 mod title;

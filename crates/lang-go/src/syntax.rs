@@ -60,7 +60,7 @@ impl Imports {
             self.names
                 .iter()
                 .filter(|(path, name)| is_standard(path) == standard && mentioned.contains(name.as_str()))
-                .map(|(path, name)| match last_element(path) == name {
+                .map(|(path, name)| match last_element(path).trim_start_matches("go-") == name {
                     true => format!("\"{path}\""),
                     false => format!("{name} \"{path}\""),
                 })

@@ -218,8 +218,8 @@ func (p *parsed) answer(shape *Shape, r reply, args []driver.NamedValue) *table 
 			}
 			isTelling = isTelling || !reflect.DeepEqual(cells[j], blankRow(shape.Kinds[i : i+1])[0])
 		}
-		// A struct keeps the zero of a column that is left out.
-		if isSelected && (isTelling || len(t.columns) == 0 && i == len(shape.Columns)-1) {
+		// A struct keeps the zero of a column that is left out, but there must be one.
+		if isSelected && (isTelling || len(t.columns) == 0) {
 			if shape.Target == "" {
 				name = c.name
 			}

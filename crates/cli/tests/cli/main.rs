@@ -1,6 +1,7 @@
 //! The real binary, on real Go modules, with the real solver.
 
 mod archive;
+mod databases;
 mod distil;
 mod failures;
 mod filters;

@@ -32,7 +32,9 @@ pub fn cost(scope: Scope, case: &Case) -> u32 {
         receiver => matches!(receiver, Some(Value::Fake(_))),
     };
     // A receiver whose constructor has not run is in a state that no caller can make.
-    globals.chain(args).sum::<u32>() + CLUTTERED * u32::from(is_unmade)
+    globals.chain(args).sum::<u32>()
+        + CLUTTERED * u32::from(is_unmade)
+        + super::database::oddness(scope, case)
 }
 
 /// Replacing a database is no blemish, since there is no other way to have one.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use api::{Callable, Case, End, Fake, Observation, Part, Place, Scope, Value};
-use ir::{Database, FunctionId, RowShape, TypeId};
+use api::{Callable, Case, ContextState, End, Fake, Observation, Part, Place, Scope, Value};
+use ir::{Database, Field, FunctionId, Kind, RowShape, TypeId, Types};
 
-use super::Factory;
+use super::{CLUTTERED, Factory, passwords, samples};
 use crate::reach::CallGraph;
 
 const MOST_CALLEES: usize = 40;
@@ -28,6 +28,14 @@ pub fn in_answer(place: &Place) -> Option<usize> {
     let is_answer =
         |part: &Part| matches!(part, Part::Answer { method, .. } if Database::is_question(method));
     place.parts.iter().rev().position(is_answer)
+}
+
+/// Whether a place is a column that a row can do without, because the columns are taken by name.
+pub fn is_optional_column(scope: Scope, place: &Place) -> bool {
+    let [.., Part::Answer { method, .. }, Part::Item(_), Part::Field(_)] = &place.parts[..] else {
+        return false;
+    };
+    scope.program.database.shapes.iter().any(|it| it.question == *method && it.target.is_some())
 }
 
 /// The first call in these functions that needs a database.
@@ -53,11 +61,37 @@ pub(super) fn uses_hidden_database(scope: Scope, calls: &CallGraph, callable: &C
             .is_some()
 }
 
+fn is_untyped(types: &Types, ty: TypeId) -> bool {
+    *types.kind(ty) == Kind::Interface && types[ty].methods.is_empty()
+}
+
+/// What a case costs for not being how a person would test code that uses a database.
+pub(super) fn oddness(scope: Scope, case: &Case) -> u32 {
+    // A failing query says more plainly what an ended context would.
+    let has_ended = |value: &Value| matches!(value, Value::Context(state) if *state != ContextState::Live);
+    let is_indirect = !scope.program.database.calls.is_empty() && case.contains(has_ended);
+    3 * CLUTTERED * u32::from(has_odd_record(scope, case)) + 6 * u32::from(is_indirect)
+}
+
+/// Whether the case gives a database library something that no caller in the project does.
+fn has_odd_record(scope: Scope, case: &Case) -> bool {
+    let Some(function) = scope.catalog[case.callable].function else { return false };
+    let mut params = scope.program.database.records.range((function, 0)..(function, usize::MAX));
+    params.any(|((_, index), given)| match case.args.get(*index) {
+        Some(Value::Boxed(ty, record)) => !given.contains(ty) || is_blank(record),
+        _ => true,
+    })
+}
+
+fn is_blank(value: &Value) -> bool {
+    !value.contains(&|part| matches!(part, Value::Int(_) | Value::Text(_)))
+}
+
 /// Only what is asked for is written down, so only what is unusual counts.
 pub(super) fn cost(script: &Fake) -> u32 {
     let is_odd = |value: &Value| match value {
         Value::Int(number) => !(0..1_000_000).contains(number),
-        Value::Text(text) => text.len() > 48 || text.iter().any(|byte| !(b' '..=b'~').contains(byte)),
+        Value::Text(text) => text.len() > 64 || text.iter().any(|byte| !(b' '..=b'~').contains(byte)),
         _ => false,
     };
     let (mut cost, mut found) = (1, 0);
@@ -126,10 +160,47 @@ impl Factory<'_> {
             let is_bookkeeping = ["created_at", "updated_at"].contains(&&*column.name);
             let is_usual = shape.target.is_none() || cells.len() < USUAL_COLUMNS && !is_bookkeeping;
             if !column.is_obscure && (is_usual || self.words.fields.contains(&field.name)) {
-                cells.insert(index, self.value_apart(field.ty, &field.name));
+                cells.insert(index, self.cell(field));
             }
         }
         Value::Struct(cells)
+    }
+
+    /// Text that the code's own literals suggest is for its arguments, and would look odd in a table.
+    fn cell(&mut self, field: &Field) -> Value {
+        let mut value = self.value_apart(field.ty, &field.name);
+        let words = samples::words_in(&field.name);
+        let has_word = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&&**word));
+        let plain = match samples::texts_for(&field.name).first() {
+            _ if self.words.checks_passwords && has_word(&["password", "passwd"]) => passwords::HASH.to_vec(),
+            Some(_) if !has_word(&["body"]) => return value,
+            _ => format!("example {}", words.join(" ")).into_bytes(),
+        };
+        let (types, is_ordinary) = (&self.scope.program.types, !self.dare(1.0));
+        if is_ordinary && types[types.element(field.ty).unwrap_or(field.ty)].key == "string" {
+            value.walk_mut(&mut |part| {
+                if let Value::Text(text) = part {
+                    text.clone_from(&plain);
+                }
+            });
+        }
+        value
+    }
+
+    /// Gives each parameter that takes anything, and passes it to a library, the kind of record that real callers do.
+    pub(super) fn script_records(&mut self, case: &mut Case) {
+        let Scope { program, catalog } = self.scope;
+        let callable = &catalog[case.callable];
+        let Some(function) = callable.function.filter(|_| !self.words.questions.is_empty()) else { return };
+        for (index, param) in
+            callable.params.iter().enumerate().filter(|(_, it)| is_untyped(&program.types, it.ty))
+        {
+            let mut given = program.database.records.get(&(function, index)).cloned().unwrap_or_default();
+            given.retain(|ty| self.scope.is_writable(*ty));
+            if let Some(ty) = self.pick(&given) {
+                case.args[index] = Value::Boxed(*ty, Box::new(self.present(*ty, &param.name)));
+            }
+        }
     }
 
     /// Replaces the globals that lead the code to a database.

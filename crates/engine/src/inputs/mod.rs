@@ -7,6 +7,7 @@ mod implicit;
 mod makers;
 mod mutate;
 mod mutate_scalar;
+pub mod passwords;
 mod patches;
 mod pattern;
 mod pool;

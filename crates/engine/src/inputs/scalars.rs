@@ -4,7 +4,7 @@ use api::Value;
 use ir::{Kind, Role, TypeId};
 use rand::Rng;
 
-use super::{Factory, pattern, samples};
+use super::{Factory, passwords, pattern, samples};
 
 impl Factory<'_> {
     pub(super) fn integer(&mut self, ty: TypeId, name: &str) -> Value {
@@ -93,6 +93,9 @@ impl Factory<'_> {
             }
             return text;
         }
+        if self.words.checks_passwords && passwords::names_hash(name) {
+            return passwords::HASH.to_vec();
+        }
         let suited = samples::texts_for(name).first().copied();
         if suited.is_none() || self.dare(0.6) {
             if self.chance(0.5)
@@ -118,7 +121,7 @@ impl Factory<'_> {
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         match samples::texts_for(name).first() {
-            _ if self.pool.recorded.has_text(text) => true,
+            _ if self.pool.recorded.has_text(text) || text == passwords::HASH => true,
             Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),
             None => {
                 samples::PLAIN_TEXTS.iter().any(|sample| sample.as_bytes() == text)

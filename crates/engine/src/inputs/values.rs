@@ -70,6 +70,7 @@ impl<'a> Factory<'a> {
             case.args[0] = Value::Call(Invocation { callable: maker, args: self.case(maker).args });
         }
         self.script_globals(&mut case);
+        self.script_records(&mut case);
         case.number_fakes();
         case
     }

@@ -33,6 +33,8 @@ pub struct Words {
     pub methods: BTreeSet<String>,
     /// The names of the fields that the nearest functions touch.
     pub fields: BTreeSet<String>,
+    /// Whether the code compares a password with its hash.
+    pub checks_passwords: bool,
     /// What the code may ask of a database.
     pub questions: BTreeSet<String>,
     pub globals: Vec<GlobalId>,
@@ -69,6 +71,7 @@ impl Words {
         for function in functions.iter().take(MOST_FUNCTIONS_READ) {
             words.read_code(program, *function);
         }
+        words.checks_passwords = super::passwords::are_checked(program, functions);
         let queries = functions.iter().flat_map(|function| program.database.calls_in(*function));
         words.questions = queries.flat_map(|it| program.database.questions(it)).map(str::to_owned).collect();
         words.fields.extend(

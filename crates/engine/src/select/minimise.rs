@@ -118,6 +118,12 @@ impl Minimiser<'_, '_, '_> {
         self.work >= MOST_WORK || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// What a query was sent is worth keeping, however long the case is.
+    fn has_queried(&self) -> bool {
+        let mut calls = self.run.effects.iter().flat_map(|effects| &effects.calls);
+        calls.any(|call| ir::Database::is_question(&call.method) && !call.args.is_empty())
+    }
+
     fn accept(&mut self, mut case: Case, keep: Keep) -> Result<bool> {
         self.factory.mend(&mut case);
         if case == self.case || !self.factory.scope.is_faithful(case.callable, &case.args) || self.is_spent()
@@ -126,7 +132,11 @@ impl Minimiser<'_, '_, '_> {
         }
         // Tests that all have a database can share a table, whether or not each one uses it.
         let has_script = |case| database::has_script(self.factory.scope, case);
-        if !self.factory.words.questions.is_empty() && has_script(&self.case) && !has_script(&case) {
+        let gives_fake = self.run.effects.iter().any(|it| matches!(it.results[..], [Value::Fake(_), ..]));
+        if (gives_fake || !self.factory.words.questions.is_empty())
+            && has_script(&self.case)
+            && !has_script(&case)
+        {
             return Ok(false);
         }
         // A traced run is cut off much sooner, should the change make the code crawl.
@@ -212,14 +222,16 @@ impl Minimiser<'_, '_, '_> {
             match (&value, depth) {
                 (Value::List(_), 0) => {}
                 (_, 0) => options.push((Value::Zero, Keep::Edges)),
-                (_, 2) => options.push((Value::Zero, Keep::Outcome)),
+                _ if database::is_optional_column(self.factory.scope, &slot.place) => {
+                    options.push((Value::Zero, Keep::Outcome))
+                }
                 _ => {}
             }
         } else if matches!(slot.place.parts.last(), Some(Part::Field(_)))
             && !is_path_value(self.factory.scope, &self.case, &slot.place)
         {
             // A value that a reader would take in at a glance may stay for being realistic.
-            let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED;
+            let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED && !self.has_queried();
             options.push((Value::Zero, keep(if is_cluttered { Keep::Edges } else { Keep::Outcome })));
         } else if value == Value::List(Vec::new()) && !self.factory.scope.program.types.nominal {
             options.push((Value::Zero, keep(Keep::Edges)));

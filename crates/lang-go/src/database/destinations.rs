@@ -52,6 +52,27 @@ impl<'a> Destinations<'a> {
         wanted
     }
 
+    /// The types that callers give for each parameter that takes anything.
+    pub fn records(&self) -> Vec<(usize, Vec<TypeId>)> {
+        let (function, types) = (&self.program[self.function], &self.program.types);
+        let untyped = function
+            .params
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| types[function[**it].ty].key == "interface{}");
+        let given = |at: usize| {
+            let boxed = |(caller, call): (FunctionId, &'a Call)| {
+                let mut sources = self.within(caller).sources(call.args.get(at)?);
+                sources.find_map(|op| {
+                    if let Op::Box(it) = op { Some(self.program[caller].type_of(it)) } else { None }
+                })
+            };
+            let given: std::collections::BTreeSet<_> = self.callers().filter_map(boxed).collect();
+            (!given.is_empty()).then(|| (at, given.into_iter().collect()))
+        };
+        untyped.filter_map(|(at, _)| given(at)).collect()
+    }
+
     fn within(&self, function: FunctionId) -> Self {
         Self { program: self.program, function }
     }

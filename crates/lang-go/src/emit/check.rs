@@ -138,6 +138,13 @@ impl Table<'_> {
         if package.types[ty].role == Some(Role::Error) {
             return self.check_error(subject, rows, "Errorf");
         }
+        if let Some(handle) =
+            self.handle_of(ty).filter(|_| known(rows).all(|it| matches!(it, Value::Fake(_))))
+        {
+            let condition = format!("{} != {handle}", subject.code);
+            self.fail_if(&condition, "Errorf", &subject.label, "%p, want %p", &[&subject.code, &handle]);
+            return Ok(());
+        }
         if package.can_be_nil(ty) && known(rows).all(|it| *it == Value::Zero) {
             return self.guarded(subject, rows, |_, _| Ok(()));
         }

@@ -72,7 +72,7 @@ impl<'a> Package<'a> {
         self.stubs = Stub::design_all(&self, tests, wary);
         if !self.is_sketch {
             self.samples = Sample::design_all(&self, tests);
-            self.repeated_statements = super::input::database::repeated_statements(tests);
+            self.repeated_statements = super::statements::repeated_statements(tests);
         }
         self
     }

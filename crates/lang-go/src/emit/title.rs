@@ -28,7 +28,7 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
         };
         let passed_on = failed_dependency(test).map(|method| format!("{method} failure is passed on"));
         let mut candidates: Vec<_> = passed_on.into_iter().chain(conditions.first().map(sentence)).collect();
-        let event = super::input::database::turning_point(test, tests);
+        let event = super::statements::turning_point(test, tests);
         candidates.splice(0..0, event.as_ref().map(sentence));
         let others = conditions.iter().skip(1).take(3);
         match ends_badly(test) {

@@ -1,9 +1,7 @@
 //! Databases: a mock for each kind of handle, told to expect what the run sent and to answer as it was answered.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use api::{FakeCall, Scope, Test, Value};
-use ir::{Database, TypeId};
+use api::{Scope, Test, Value};
+use ir::TypeId;
 
 use super::{Slot, all_equal};
 use crate::emit::declared::starts_goroutines;
@@ -11,6 +9,7 @@ use crate::emit::layout::{block, composite, fits};
 use crate::emit::names::{capitalised, joined};
 use crate::emit::package::Package;
 use crate::emit::scalar::Position;
+use crate::emit::statements::Operation;
 use crate::emit::table::{Cell, Fit, Misfit, Table};
 use crate::equip::SQLMOCK;
 
@@ -26,115 +25,9 @@ pub(in crate::emit) struct Mock {
     control: Option<String>,
 }
 
-/// What the code sent, and what it got: an error, and then a write's result or a query's rows.
-#[derive(Clone, Copy)]
-struct Operation<'a> {
-    pub sent: &'a FakeCall,
-    pub got: &'a [Value],
-}
-
-impl<'a> Operation<'a> {
-    pub fn all(test: &'a Test) -> impl Iterator<Item = Self> {
-        let calls = test.expected.effects.as_ref().map_or(&[][..], |effects| &effects.calls);
-        let is_answer = |call: &FakeCall| Database::is_question(&call.method) && !call.args.is_empty();
-        calls.windows(2).filter(move |it| is_answer(&it[1])).map(|it| Self { sent: &it[0], got: &it[1].args })
-    }
-
-    pub fn fails(&self) -> bool {
-        self.got[0] != Value::Zero
-    }
-
-    /// `None` if it goes as usual.
-    fn in_words(&self) -> Option<String> {
-        let (verb, table, _) = summary(&self.statement().unwrap_or_default());
-        let subject = match (&*self.sent.method, &*verb) {
-            ("Query" | "Exec", "select" | "exists" | "with") => format!("the {table} query"),
-            ("Query" | "Exec", _) => format!("the {table} {verb}"),
-            (operation, _) => operation.to_lowercase(),
-        };
-        let event = match &self.got[1..] {
-            _ if self.fails() => "fails",
-            [_, Value::Int(0)] => "changes no row",
-            [_, _, interruption] if *interruption != Value::Zero => "breaks off",
-            [_, Value::List(rows), _] => match rows.first() {
-                None => "finds nothing",
-                Some(row) if row.parts().iter().all(|cell| **cell == Value::Zero) => "gives NULL",
-                Some(_) => return None,
-            },
-            _ => return None,
-        };
-        Some(format!("{subject} {event}").replace("  ", " "))
-    }
-
-    /// With its blanks squeezed, as go-sqlmock compares it.
-    pub fn statement(&self) -> Option<String> {
-        let Some(Value::Text(text)) = self.sent.args.first() else { return None };
-        Some(str::from_utf8(text).ok()?.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
-    }
-}
-
-/// The statements that the tests expect more than once, which are worth naming.
-pub(in crate::emit) fn repeated_statements(tests: &[&Test]) -> BTreeSet<String> {
-    let mut counts = BTreeMap::<String, u32>::new();
-    for statement in tests.iter().flat_map(|test| Operation::all(test)).filter_map(|it| it.statement()) {
-        *counts.entry(statement).or_default() += 1;
-    }
-    counts.into_iter().filter(|(_, count)| *count > 1).map(|(statement, _)| statement).collect()
-}
-
-/// A statement's verb, its table, and the first columns that it filters by.
-fn summary(statement: &str) -> (String, String, Vec<String>) {
-    let lower = statement.to_lowercase().replace(['"', '`', '[', ']'], "").replace('=', " = ");
-    let words: Vec<_> = lower.split([' ', '(', ')', ',', ';']).filter(|word| !word.is_empty()).collect();
-    let name = |word: &str| {
-        word.rsplit('.').next().unwrap_or(word).replace(|it: char| !it.is_alphanumeric() && it != '_', "")
-    };
-    let verb = words.iter().take(2).rfind(|word| ["count", "exists"].contains(word)).or(words.first());
-    let table = words.windows(2).find(|pair| ["from", "into", "update", "table", "on"].contains(&pair[0]));
-    let filters = words.iter().position(|word| *word == "where").map_or(&[][..], |at| &words[at..]);
-    let filters = filters.windows(2).filter(|pair| ["=", "in", "like"].contains(&pair[1]));
-    let filters = filters.map(|pair| name(pair[0])).filter(|it| !it.is_empty()).take(2).collect();
-    (verb.map_or(String::new(), |it| name(it)), table.map_or(String::new(), |pair| name(pair[1])), filters)
-}
-
-/// What a test's database does that the others' do not, in words: the last failure, or else the last thing missing.
-pub(in crate::emit) fn turning_point(test: &Test, all: &[&Test]) -> Option<String> {
-    let events = |test| Operation::all(test).filter_map(|it| Some((it.fails(), it.in_words()?)));
-    let is_shared = |words: &String| all.iter().all(|other| events(other).any(|it| it.1 == *words));
-    events(test)
-        .filter(|(_, words)| !is_shared(words))
-        .max_by_key(|(fails, _)| *fails)
-        .map(|(_, words)| words)
-}
-
 impl Package<'_> {
     fn sqlmock(&self) -> String {
         self.import(SQLMOCK.path, "sqlmock")
-    }
-
-    fn statement(&self, text: &str) -> String {
-        let is_raw =
-            text.contains('"') && !text.contains(|it: char| it == '`' || it == '\u{feff}' || it.is_control());
-        let literal = if is_raw { format!("`{text}`") } else { self.string(text.as_bytes()) };
-        if !self.repeated_statements.contains(text) {
-            return literal;
-        }
-        let camel = |name: &str| name.split('_').map(capitalised).collect::<String>();
-        let (verb, table, filters) = summary(text);
-        let stem = if verb.starts_with(char::is_alphabetic) {
-            verb + &camel(&table)
-        } else {
-            "statement".to_owned()
-        };
-        let by = |count: usize| match filters.iter().take(count).map(|it| camel(it)).collect::<Vec<_>>() {
-            columns if columns.is_empty() => stem.clone(),
-            columns => format!("{stem}By{}", columns.join("And")),
-        };
-        let names =
-            [by(1), by(2), format!("{}SQL", by(1))].map(|it| if table.is_empty() { it + "SQL" } else { it });
-        self.declare(&format!("sql {text}"), &[&names[0], &names[1], &names[2]], |name| {
-            format!("const {name} = {literal}")
-        })
     }
 
     /// Opens a handle on a new mock, and gives both.
@@ -319,15 +212,18 @@ impl<'a> Table<'a> {
         }
     }
 
+    pub fn handle_of(&self, ty: TypeId) -> Option<String> {
+        self.mocks.iter().find(|mock| mock.ty == ty).map(|mock| mock.handle.clone())
+    }
+
     /// The variable for a handle; `None` for values that are not scripted databases.
     pub(super) fn database(&self, values: &[&Value], slot: Slot) -> Option<Fit<String>> {
         let (package, is_fake) = (self.package, |value: &&Value| matches!(value, Value::Fake(_)));
         if !package.program.database.handles.contains(&slot.ty) || !values.iter().any(is_fake) {
             return None;
         }
-        let mock = self.mocks.iter().find(|mock| mock.ty == slot.ty);
-        Some(match mock.filter(|_| values.iter().all(is_fake) && !self.is_in_table()) {
-            Some(mock) => Ok(mock.handle.clone()),
+        Some(match self.handle_of(slot.ty).filter(|_| values.iter().all(is_fake) && !self.is_in_table()) {
+            Some(handle) => Ok(handle),
             None if package.is_sketch => Ok("db".to_owned()),
             None => Err(Misfit),
         })
