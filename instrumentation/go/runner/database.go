@@ -47,6 +47,8 @@ type Shape struct {
 	Columns Paths
 	// Kinds has a letter of columnTypes for each column, in capitals where it may be NULL.
 	Kinds string
+	// Tested names the columns that the code looks at, which are shown even where they are zero.
+	Tested Paths
 }
 
 // Site is a call that makes a query.

@@ -205,7 +205,7 @@ func (p *parsed) answer(shape *Shape, r reply, args []driver.NamedValue) *table 
 	t := &table{rows: make([][]driver.Value, len(rows))}
 	for i, name := range shape.Columns {
 		c, isSelected := p.columnFor(shape, i)
-		values, isTelling := p.bound(c, args), shape.Target == "" || c.name == "id"
+		values, isTelling := p.bound(c, args), shape.Target == "" || c.name == "id" || contains(shape.Tested, name)
 		if c.name == "id" && len(values) > 0 && len(values) < len(t.rows) {
 			t.rows = t.rows[:len(values)]
 		}

@@ -1,7 +1,11 @@
 //! Writes the part of a registry that lets the runner script databases.
 
+use std::collections::BTreeSet;
+
 use api::Catalog;
-use ir::{DatabaseAction, DatabaseCall, FunctionId, IfMissing, Kind, RowShape, TypeId, Types};
+use ir::{
+    Column, DatabaseAction, DatabaseCall, Field, FunctionId, IfMissing, Kind, Op, Program, TypeId, Types,
+};
 
 use super::registry::Entry;
 use crate::database::{Scripting, is_announced};
@@ -57,7 +61,7 @@ pub(super) fn schema(sources: &Sources, catalog: &Catalog, runner: &str) -> Vec<
         format!("{{File: {}, First: {first}, Last: {last}, Shape: {shape}}},", quote(file.as_bytes()))
     };
     std::iter::once(format!("var {SCHEMA} = {runner}.Schema{{Shapes: {runner}.Shapes{{"))
-        .chain(database.shapes.iter().map(|it| shape(sources, it, runner)))
+        .chain((0..database.shapes.len()).map(|index| shape(sources, index, runner)))
         .chain([format!("}}, Sites: {runner}.Sites{{")])
         .chain(sites.into_iter().map(site))
         .chain(["}}".to_owned()])
@@ -78,8 +82,31 @@ fn site(sources: &Sources, function: FunctionId, call: &DatabaseCall) -> Option<
     Some((format!("/{}", path.display()), [first, last], *shape))
 }
 
-fn shape(sources: &Sources, shape: &RowShape, runner: &str) -> String {
-    let types = &sources.program.types;
+/// The numbers and flags of a shape's target that the functions which ask for it read.
+fn tested(program: &Program, index: usize) -> BTreeSet<String> {
+    let (shape, types) = (&program.database.shapes[index], &program.types);
+    let askers = program.database.calls.iter().filter(|(_, call)| call.shapes.contains(&index));
+    let mut names = BTreeSet::new();
+    for function in askers.map(|((function, ..), _)| &program[*function]) {
+        for instruction in function.instructions() {
+            let (Op::FieldAddress(object, field) | Op::Field(object, field)) = &instruction.op else {
+                continue;
+            };
+            let owner = function.type_of(object);
+            let columns = shape.columns.iter().zip(types.fields(shape.row));
+            let is_read = |(column, cell): &(&Column, &Field)| {
+                shape.target == Some(types.element(owner).unwrap_or(owner))
+                    && column.path == [*field]
+                    && "bif".contains(kind(types, cell.ty))
+            };
+            names.extend(columns.filter(is_read).map(|(column, _)| quote(column.name.as_bytes())));
+        }
+    }
+    names
+}
+
+fn shape(sources: &Sources, index: usize, runner: &str) -> String {
+    let (shape, types) = (&sources.program.database.shapes[index], &sources.program.types);
     let target = match shape.target.map(|ty| &types[ty].name) {
         None => String::new(),
         Some(_) if !is_announced(types, shape) => "-".to_owned(),
@@ -89,10 +116,12 @@ fn shape(sources: &Sources, shape: &RowShape, runner: &str) -> String {
     let columns: Vec<_> = shape.columns.iter().map(|column| quote(column.name.as_bytes())).collect();
     let kinds: String = types.fields(shape.row).iter().map(|field| kind(types, field.ty)).collect();
     format!(
-        "{{Question: \"{}\", Target: {}, Columns: {runner}.Paths{{{}}}, Kinds: \"{kinds}\"}},",
+        "{{Question: \"{}\", Target: {}, Columns: {runner}.Paths{{{}}}, Kinds: \"{kinds}\", \
+        Tested: {runner}.Paths{{{}}}}},",
         shape.question,
         quote(target.as_bytes()),
-        columns.join(", ")
+        columns.join(", "),
+        Vec::from_iter(tested(&sources.program, index)).join(", ")
     )
 }
 
