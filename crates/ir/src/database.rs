@@ -3,7 +3,7 @@
 //! A fake of a handle is a script. Its methods are questions that no source declares, and each answer starts
 //! with an error. An answer of zeros is success, with no row read and one row changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{BlockId, FunctionId, GlobalId, Kind, Span, TypeId, Types};
 
@@ -18,7 +18,16 @@ pub struct Database {
     pub calls: BTreeMap<(FunctionId, BlockId, usize), DatabaseCall>,
     pub shapes: Vec<RowShape>,
     /// For each parameter that takes anything and passes it to a library, the types that callers give it.
-    pub records: BTreeMap<(FunctionId, usize), Vec<TypeId>>,
+    pub records: BTreeMap<(FunctionId, usize), Vec<GivenRecord>>,
+    /// The structs that stand for tables.
+    pub models: BTreeSet<TypeId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GivenRecord {
+    pub ty: TypeId,
+    /// Those that the caller's literal sets; none if it is no literal.
+    pub fields: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]

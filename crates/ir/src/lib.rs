@@ -21,7 +21,7 @@ mod types;
 mod verify;
 
 pub use cfg::{Cfg, CfgEdge, CfgNode};
-pub use database::{Column, Database, DatabaseAction, DatabaseCall, IfMissing, RowShape};
+pub use database::{Column, Database, DatabaseAction, DatabaseCall, GivenRecord, IfMissing, RowShape};
 pub use diagram::Diagram;
 pub use flow::{Flow, FlowGraph, FlowNode, Origin, OriginKind};
 pub use function::{Block, Function, FunctionKind, Local, Terminator};

@@ -27,6 +27,7 @@ pub(crate) fn add_scripts(sources: &mut Sources, seams: &api::Seams) {
     }
     if !program.database.calls.is_empty() {
         add_questions(program);
+        add_models(program);
         sources.scripting = Scripting::find(sources, seams.sqlmock);
     }
 }
@@ -77,6 +78,15 @@ fn missing(program: &Program, callee: &str) -> Option<GlobalId> {
     };
     let index = program.globals.iter().position(|it| (&*it.package, &*it.name) == wanted)?;
     Some(GlobalId(index as u32))
+}
+
+fn add_models(program: &mut Program) {
+    let Program { types, database, .. } = program;
+    let is_base =
+        |ty: TypeId| handles::GORM.iter().any(|gorm| types[ty].key.strip_suffix(".Model") == Some(gorm));
+    let is_marked = |field: &Field| is_base(field.ty) || field.tag.contains("gorm:");
+    let marked = types.iter().map(|(ty, _)| ty).filter(|ty| types.fields(*ty).iter().any(is_marked));
+    database.models = marked.chain(database.shapes.iter().filter_map(|shape| shape.target)).collect();
 }
 
 /// Gives each handle a method for each question.

@@ -90,6 +90,8 @@ type database struct {
 	lock     sync.Mutex
 	asked    map[string]int
 	inserted int64
+	// deleted holds the conditions by which rows were deleted.
+	deleted []string
 	// isLive is false while the handle is being opened or closed.
 	isLive bool
 }

@@ -62,9 +62,12 @@ func (c connection) Prepare(text string) (driver.Stmt, error) {
 }
 
 func (c connection) ExecContext(_ context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
-	r, made := c.ask(askExec), result{}
-	if made.count = r.changed(); made.count > 0 && parseStatement(text).verb == "insert" {
-		made.id = c.nextID()
+	r, parsed, made := c.ask(askExec), parseStatement(text), result{}
+	if made.count = r.changed(); made.count > 0 && r.failure.err == nil {
+		c.noteWrite(parsed, args)
+		if parsed.verb == "insert" {
+			made.id = c.nextID()
+		}
 	}
 	c.note("Exec", encodeCell(text), encodeArguments(args))
 	c.note(askExec, r.failure.encoded(), encodeCell(made.id), encodeCell(made.count))
@@ -81,6 +84,23 @@ func (r reply) changed() int64 {
 	return 1 + int64(r.change.More)
 }
 
+// noteWrite keeps track of deletions, so that a query for the very same rows can find none.
+func (d *database) noteWrite(p *parsed, args []driver.NamedValue) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	if p.deletes {
+		d.deleted = append(d.deleted, p.condition(args))
+	} else {
+		d.deleted = nil
+	}
+}
+
+func (d *database) hasDeleted(p *parsed, args []driver.NamedValue) bool {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	return len(d.deleted) > 0 && contains(d.deleted, p.condition(args))
+}
+
 func (d *database) nextID() int64 {
 	d.lock.Lock()
 	defer d.lock.Unlock()
@@ -94,7 +114,9 @@ func (c connection) QueryContext(_ context.Context, text string, args []driver.N
 	question, parsed := "queryRows(#)", parseStatement(text)
 	if shape := c.schema.shapeInUse(); shape != nil {
 		question = shape.Question
-		r = c.ask(question)
+		if r = c.ask(question); c.hasDeleted(parsed, args) {
+			r.rows = nil
+		}
 		served = parsed.answer(shape, r, args)
 	} else if parsed.verb == "select" {
 		r, served = c.ask(question), parsed.answerBlindly()

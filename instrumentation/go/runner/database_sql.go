@@ -2,6 +2,7 @@ package runner
 
 import (
 	"database/sql/driver"
+	"fmt"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -11,7 +12,9 @@ import (
 
 // A parsed statement is as much of some SQL as is needed to give rows that a real database could.
 type parsed struct {
-	verb string
+	verb, table string
+	// deletes is also set for an update that marks rows as deleted.
+	deletes bool
 	// selected names the columns of the result. It is nil where a star stands for some of them.
 	selected []column
 	bindings []binding
@@ -149,7 +152,9 @@ func (s *sentence) bindInserted(p *parsed, start int) {
 // bindCompared stops at an OR, since what came before it already makes the row fit.
 func (s *sentence) bindCompared(p *parsed, start int) {
 	from := s.next(start, "from", "update")
-	own := []string{"", split(s.at(from + 1)).name, s.at(from + 2)}
+	p.table = split(s.at(from + 1)).name
+	p.deletes = p.verb == "delete" || p.verb == "update" && s.at(from+3) == "deleted_at"
+	own := []string{"", p.table, s.at(from + 2)}
 	if s.at(from+2) == "as" {
 		own[2] = s.at(from + 3)
 	}
@@ -192,6 +197,17 @@ func (p *parsed) bound(c column, args []driver.NamedValue) (values []driver.Valu
 		break
 	}
 	return values
+}
+
+// condition is the same for statements that are about the same rows.
+func (p *parsed) condition(args []driver.NamedValue) string {
+	text := p.table
+	for _, b := range p.bindings {
+		if b.name != "deleted_at" {
+			text += fmt.Sprint(" ", b.name, p.bound(b.column, args))
+		}
+	}
+	return text
 }
 
 // answer makes a reply's rows agree with the statement.

@@ -40,3 +40,15 @@ func TestACountAlwaysHasARow(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAQueryForDeletedRowsIsRecognised(t *testing.T) {
+	d := &database{}
+	d.noteWrite(parseStatement(`UPDATE "tags" SET "deleted_at"=? WHERE "tags"."name" = ?`),
+		[]driver.NamedValue{{Value: "now"}, {Value: "go"}})
+	query := parseStatement(`SELECT * FROM "tags" WHERE "tags"."name" = ? LIMIT 1`)
+	for name, want := range map[string]bool{"go": true, "java": false} {
+		if got := d.hasDeleted(query, []driver.NamedValue{{Value: name}}); got != want {
+			t.Errorf("hasDeleted(%s) = %t, want %t", name, got, want)
+		}
+	}
+}

@@ -67,7 +67,7 @@ fn each_library_is_scripted_wherever_its_handle_is_kept() {
             "when the accounts query finds nothing",
         ],
     );
-    assert_holds(&files["extended/extended_test.go"], &[r#"AddRow("SKU-1042", 48213)"#, "db = old"]);
+    assert_holds(&files["extended/extended_test.go"], &[", 48213)", "db = old"]);
     assert_holds(&files["legacy/legacy_test.go"], &[r#""view_count""#, "90417", "common.DB = old"]);
     assert_holds(&files["common/common_test.go"], &["if got != db {"]);
 }

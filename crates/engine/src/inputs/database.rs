@@ -1,16 +1,16 @@
 //! Scripts databases: ordinarily every query finds one row, and every write succeeds.
 
-use std::collections::BTreeMap;
+mod records;
 
 use api::{Callable, Case, ContextState, End, Fake, Observation, Part, Place, Scope, Value};
-use ir::{Database, Field, FunctionId, Kind, RowShape, TypeId, Types};
+use ir::{Database, FunctionId, TypeId};
 
-use super::{CLUTTERED, Factory, passwords, samples};
+use self::records::has_odd_record;
+pub(super) use self::records::{dated_types, is_placeholder};
+use super::{CLUTTERED, Factory};
 use crate::reach::CallGraph;
 
 const MOST_CALLEES: usize = 40;
-/// A row has this many of its first columns filled, and any others that the code reads.
-const USUAL_COLUMNS: usize = 6;
 /// Up to this many queries that find something make a script read better than one whose queries do not.
 const MOST_FOUND: u32 = 6;
 
@@ -61,30 +61,12 @@ pub(super) fn uses_hidden_database(scope: Scope, calls: &CallGraph, callable: &C
             .is_some()
 }
 
-fn is_untyped(types: &Types, ty: TypeId) -> bool {
-    *types.kind(ty) == Kind::Interface && types[ty].methods.is_empty()
-}
-
 /// What a case costs for not being how a person would test code that uses a database.
 pub(super) fn oddness(scope: Scope, case: &Case) -> u32 {
     // A failing query says more plainly what an ended context would.
     let has_ended = |value: &Value| matches!(value, Value::Context(state) if *state != ContextState::Live);
     let is_indirect = !scope.program.database.calls.is_empty() && case.contains(has_ended);
     3 * CLUTTERED * u32::from(has_odd_record(scope, case)) + 6 * u32::from(is_indirect)
-}
-
-/// Whether the case gives a database library something that no caller in the project does.
-fn has_odd_record(scope: Scope, case: &Case) -> bool {
-    let Some(function) = scope.catalog[case.callable].function else { return false };
-    let mut params = scope.program.database.records.range((function, 0)..(function, usize::MAX));
-    params.any(|((_, index), given)| match case.args.get(*index) {
-        Some(Value::Boxed(ty, record)) => !given.contains(ty) || is_blank(record),
-        _ => true,
-    })
-}
-
-fn is_blank(value: &Value) -> bool {
-    !value.contains(&|part| matches!(part, Value::Int(_) | Value::Text(_)))
 }
 
 /// Only what is asked for is written down, so only what is unusual counts.
@@ -125,10 +107,10 @@ impl Factory<'_> {
         }
         let mut script = Fake::default();
         self.complete_script(&mut script, ty);
-        for shape in &database.shapes {
+        for (index, shape) in database.shapes.iter().enumerate() {
             let Some(answers) = script.answers.get_mut(&shape.question) else { continue };
             let count = if self.dare(0.3) { 2 * usize::from(self.chance(0.4)) } else { 1 };
-            answers[0][1] = Value::List((0..count).map(|_| self.row(shape)).collect());
+            answers[0][1] = Value::List((0..count).map(|_| self.row(index)).collect());
         }
         Some(Value::Fake(script))
     }
@@ -150,55 +132,6 @@ impl Factory<'_> {
                 && let Some(Value::Fake(script)) = case.at_mut(&slot.place)
             {
                 self.complete_script(script, slot.ty);
-            }
-        }
-    }
-
-    fn row(&mut self, shape: &RowShape) -> Value {
-        let (mut cells, fields) = (BTreeMap::new(), self.scope.program.types.fields(shape.row));
-        for (index, (field, column)) in (0..).zip(fields.iter().zip(&shape.columns)) {
-            let is_bookkeeping = ["created_at", "updated_at"].contains(&&*column.name);
-            let is_usual = shape.target.is_none() || cells.len() < USUAL_COLUMNS && !is_bookkeeping;
-            if !column.is_obscure && (is_usual || self.words.fields.contains(&field.name)) {
-                cells.insert(index, self.cell(field));
-            }
-        }
-        Value::Struct(cells)
-    }
-
-    /// Text that the code's own literals suggest is for its arguments, and would look odd in a table.
-    fn cell(&mut self, field: &Field) -> Value {
-        let mut value = self.value_apart(field.ty, &field.name);
-        let words = samples::words_in(&field.name);
-        let has_word = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&&**word));
-        let plain = match samples::texts_for(&field.name).first() {
-            _ if self.words.checks_passwords && has_word(&["password", "passwd"]) => passwords::HASH.to_vec(),
-            Some(_) if !has_word(&["body"]) => return value,
-            _ => format!("example {}", words.join(" ")).into_bytes(),
-        };
-        let (types, is_ordinary) = (&self.scope.program.types, !self.dare(1.0));
-        if is_ordinary && types[types.element(field.ty).unwrap_or(field.ty)].key == "string" {
-            value.walk_mut(&mut |part| {
-                if let Value::Text(text) = part {
-                    text.clone_from(&plain);
-                }
-            });
-        }
-        value
-    }
-
-    /// Gives each parameter that takes anything, and passes it to a library, the kind of record that real callers do.
-    pub(super) fn script_records(&mut self, case: &mut Case) {
-        let Scope { program, catalog } = self.scope;
-        let callable = &catalog[case.callable];
-        let Some(function) = callable.function.filter(|_| !self.words.questions.is_empty()) else { return };
-        for (index, param) in
-            callable.params.iter().enumerate().filter(|(_, it)| is_untyped(&program.types, it.ty))
-        {
-            let mut given = program.database.records.get(&(function, index)).cloned().unwrap_or_default();
-            given.retain(|ty| self.scope.is_writable(*ty));
-            if let Some(ty) = self.pick(&given) {
-                case.args[index] = Value::Boxed(*ty, Box::new(self.present(*ty, &param.name)));
             }
         }
     }

@@ -63,8 +63,11 @@ impl Pool {
         let mut values: Vec<(TypeId, Value)> =
             callable.params.iter().map(|param| param.ty).zip(case.args.clone()).collect();
         // What took queries to make is shorter written out.
-        let queried =
-            effects.calls.iter().any(|it| ir::Database::is_question(&it.method) && !it.args.is_empty());
+        let queried = effects
+            .calls
+            .iter()
+            .any(|it| ir::Database::is_question(&it.method) && !it.args.is_empty())
+            || case.globals.keys().any(|it| scope.program.database.is_held_by(types, scope.program[*it].ty));
         if let (Some(made), Some(result), false) =
             (product(scope, callable), effects.results.first(), queried)
         {

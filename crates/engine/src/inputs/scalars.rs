@@ -122,6 +122,7 @@ impl Factory<'_> {
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         match samples::texts_for(name).first() {
             _ if self.pool.recorded.has_text(text) || text == passwords::HASH => true,
+            _ if super::database::is_placeholder(text, name) => true,
             Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),
             None => {
                 samples::PLAIN_TEXTS.iter().any(|sample| sample.as_bytes() == text)

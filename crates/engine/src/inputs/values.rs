@@ -290,7 +290,7 @@ impl<'a> Factory<'a> {
                 let mut values = BTreeMap::new();
                 for index in self.scope.catalog.recipes.get(&ty).map_or(&[][..], |recipe| &recipe.fields) {
                     let field = &fields[*index as usize];
-                    if !self.dare(0.3) {
+                    if !self.dare(0.3) && !self.is_idle(ty, field) {
                         values.insert(*index, self.nested(field.ty, &field.name, depth + 1));
                     }
                 }

@@ -33,6 +33,8 @@ pub struct Words {
     pub methods: BTreeSet<String>,
     /// The names of the fields that the nearest functions touch.
     pub fields: BTreeSet<String>,
+    /// The structs of tables whose times of creation or change the code reads.
+    pub dated: BTreeSet<TypeId>,
     /// Whether the code compares a password with its hash.
     pub checks_passwords: bool,
     /// What the code may ask of a database.
@@ -72,6 +74,7 @@ impl Words {
             words.read_code(program, *function);
         }
         words.checks_passwords = super::passwords::are_checked(program, functions);
+        words.dated = super::database::dated_types(program, functions);
         let queries = functions.iter().flat_map(|function| program.database.calls_in(*function));
         words.questions = queries.flat_map(|it| program.database.questions(it)).map(str::to_owned).collect();
         words.fields.extend(

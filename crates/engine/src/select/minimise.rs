@@ -133,10 +133,9 @@ impl Minimiser<'_, '_, '_> {
         // Tests that all have a database can share a table, whether or not each one uses it.
         let has_script = |case| database::has_script(self.factory.scope, case);
         let gives_fake = self.run.effects.iter().any(|it| matches!(it.results[..], [Value::Fake(_), ..]));
-        if (gives_fake || !self.factory.words.questions.is_empty())
-            && has_script(&self.case)
-            && !has_script(&case)
-        {
+        let is_entry = |edge: ir::Edge| self.factory.scope.program[edge.site()].kind == ir::SiteKind::Entry;
+        let may_query = !self.factory.words.questions.is_empty() && !self.run.edges().all(is_entry);
+        if (gives_fake || may_query || self.has_queried()) && has_script(&self.case) && !has_script(&case) {
             return Ok(false);
         }
         // A traced run is cut off much sooner, should the change make the code crawl.

@@ -1,7 +1,8 @@
 //! Finds what the rows of a query are read into.
 
 use ir::{
-    Call, Callee, DatabaseAction as Action, FunctionId, Instruction, Kind, Op, Operand, Program, TypeId,
+    Call, Callee, DatabaseAction as Action, FunctionId, GivenRecord, Instruction, Kind, Op, Operand, Program,
+    TypeId,
 };
 
 use super::handles::GORM;
@@ -53,7 +54,7 @@ impl<'a> Destinations<'a> {
     }
 
     /// The types that callers give for each parameter that takes anything.
-    pub fn records(&self) -> Vec<(usize, Vec<TypeId>)> {
+    pub fn records(&self) -> Vec<(usize, Vec<GivenRecord>)> {
         let (function, types) = (&self.program[self.function], &self.program.types);
         let untyped = function
             .params
@@ -64,13 +65,28 @@ impl<'a> Destinations<'a> {
             let boxed = |(caller, call): (FunctionId, &'a Call)| {
                 let mut sources = self.within(caller).sources(call.args.get(at)?);
                 sources.find_map(|op| {
-                    if let Op::Box(it) = op { Some(self.program[caller].type_of(it)) } else { None }
+                    if let Op::Box(it) = op { Some(self.within(caller).record(it)) } else { None }
                 })
             };
             let given: std::collections::BTreeSet<_> = self.callers().filter_map(boxed).collect();
             (!given.is_empty()).then(|| (at, given.into_iter().collect()))
         };
         untyped.filter_map(|(at, _)| given(at)).collect()
+    }
+
+    fn record(&self, operand: &'a Operand) -> GivenRecord {
+        let function = &self.program[self.function];
+        let stored = function.instructions().find_map(|it| match &it.op {
+            Op::Store(pointer, value) if pointer == operand => Some(value),
+            _ => None,
+        });
+        // A variable may be filled in later.
+        let is_literal = self.name_of(operand, 0).is_empty();
+        let fields = self.sources(stored.unwrap_or(operand)).find_map(|op| match op {
+            Op::MakeStruct(fields) if is_literal => Some(fields.iter().map(|(index, _)| *index).collect()),
+            _ => None,
+        });
+        GivenRecord { ty: function.type_of(operand), fields: fields.unwrap_or_default() }
     }
 
     fn within(&self, function: FunctionId) -> Self {

@@ -6,7 +6,7 @@ use ir::TypeId;
 use super::{Slot, all_equal};
 use crate::emit::declared::starts_goroutines;
 use crate::emit::layout::{block, composite, fits};
-use crate::emit::names::{capitalised, joined};
+use crate::emit::names::{capitalised, joined, uncapitalised};
 use crate::emit::package::Package;
 use crate::emit::scalar::Position;
 use crate::emit::statements::Operation;
@@ -201,7 +201,14 @@ impl<'a> Table<'a> {
             Value::Time { seconds: -62_135_596_800, .. } => {
                 Some(format!("{}.Time{{}}", package.standard("time")))
             }
-            Value::Time { .. } => scalar(value, "time.Time"),
+            Value::Time { seconds, .. } => {
+                let (code, at) = (scalar(value, "time.Time")?, jiff::Timestamp::from_second(*seconds).ok()?);
+                let names = ["%B%-d", "%B%-d_%Y", "%B%-dAt%H%M"]
+                    .map(|it| uncapitalised(&at.strftime(it).to_string()).replace('_', "Of"));
+                Some(package.declare(&code, &[&names[0], &names[1], &names[2]], |name| {
+                    format!("var {name} = {code}")
+                }))
+            }
             Value::Pointer(bytes) if **bytes == Value::Zero => Some("[]byte(nil)".to_owned()),
             Value::Pointer(bytes) => scalar(bytes, "[]uint8"),
             Value::List(named) => {
