@@ -22,6 +22,12 @@ pub struct Catalog {
     pub unchecked: BTreeSet<CallableId>,
     /// Functions of the package that a test cannot call, and why.
     pub uncallable: BTreeMap<FunctionId, String>,
+    /// The classes whose dependencies a framework supplies.
+    pub services: BTreeSet<TypeId>,
+    /// The classes that only hold data, in properties that may be set in any order.
+    pub models: BTreeSet<TypeId>,
+    /// What the project's configuration passes to a callable, by the index of the parameter.
+    pub settings: BTreeMap<(CallableId, usize), Setting>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,6 +83,13 @@ pub enum Form {
 pub struct Param {
     pub name: String,
     pub ty: TypeId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub value: crate::Value,
+    /// Where it comes from, for people to read; empty if that needs no saying.
+    pub origin: String,
 }
 
 #[derive(Clone, Debug)]

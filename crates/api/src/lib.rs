@@ -24,7 +24,7 @@ mod value;
 
 pub use cache::cache_directory;
 pub use case::Case;
-pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Variable};
+pub use catalog::{Callable, CallableId, Catalog, Form, Param, Recipe, Setting, Variable};
 pub use draft::{Adopted, Examination, Examiner, Flaw, FlawKind, Template, Trial};
 pub use error::{Error, Result};
 pub use language::{BuildEdit, Diagnosis, Harness, Language, LoadOptions, Project, Runner, Surroundings};

@@ -57,7 +57,8 @@ pub enum Value {
     /// Input only: a value, after these methods have been called on it or on its address. Their
     /// arguments leave out the receiver, and their results are ignored.
     Prepared(Box<Value>, Vec<Invocation>),
-    /// Input only, and only as a whole argument: the very same value as an earlier argument.
+    /// Input only. As a whole argument, the very same value as an earlier argument. With nominal types it may
+    /// also be a fake's whole answer, which then gives back this argument of its call.
     SameAs(usize),
     /// Input only: the path of a file in the case's own temporary directory, which exists if it has content.
     TempFile {

@@ -1,17 +1,20 @@
 //! Works out what a test class inside a package may call, name and build.
 
+pub(crate) mod beans;
 mod focal;
 pub(crate) mod library;
 mod needs;
 mod patches;
 mod roles;
+mod settings;
 mod survey;
 mod wrappers;
 
-use api::{Callable, Catalog, Form, Param};
+use api::{Callable, CallableId, Catalog, Form, Param};
 use ir::{FunctionId, PackageId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::settings::Settings;
 use crate::classes::{Access, Class, ClassId, Classes, FieldId, MethodId};
 use crate::source::Sources;
 
@@ -34,13 +37,18 @@ pub(crate) struct Offer {
 }
 
 pub(crate) fn build(sources: &Sources, package: PackageId) -> Offer {
-    let program = &sources.program;
+    let (program, classes, module) = (&sources.program, &sources.classes, sources.module(package));
+    let types_where = |test: fn(&Classes, ClassId) -> bool| {
+        classes.ids().filter(|id| test(classes, *id)).map(|id| classes[id].ty).collect()
+    };
+    let (services, models) = (types_where(beans::is_bean), types_where(beans::is_model));
     let mut builder = Builder {
         sources,
-        classes: &sources.classes,
+        classes,
+        settings: Settings::read(module.resources.iter().chain(&module.test_resources)),
         package: &program[package].path,
         functions: program.function_ids().map(|id| (program[id].key.as_str(), id)).collect(),
-        offer: Offer { catalog: Catalog { package, ..Catalog::default() }, members: Vec::new() },
+        offer: Offer { catalog: Catalog { package, services, models, ..Catalog::default() }, members: Vec::new() },
         offered: FxHashSet::default(),
     };
     focal::add(&mut builder);
@@ -51,6 +59,7 @@ pub(crate) fn build(sources: &Sources, package: PackageId) -> Offer {
 struct Builder<'a> {
     sources: &'a Sources,
     classes: &'a Classes,
+    settings: Settings,
     /// The name of the tests' package.
     package: &'a str,
     /// By key.
@@ -107,7 +116,9 @@ impl Builder<'_> {
         let is_method = !method.is_static && !method.is_constructor();
         let outer = owner.outer.filter(|_| owner.is_inner && method.is_constructor());
         let first = if is_method { Some(owner) } else { outer.map(|outer| &self.classes[outer]) };
-        let declared = method.params.iter().map(|it| Param { name: it.name.clone(), ty: it.instantiated });
+        let is_wiring = method.injects || method.is_constructor();
+        let declared = (method.params.iter())
+            .map(|it| Param { name: it.name.clone(), ty: self.given(it.instantiated, owner, is_wiring) });
         Callable {
             package: owner.package.clone(),
             name: if method.is_constructor() { owner.simple_name() } else { &method.name }.to_owned(),
@@ -121,6 +132,18 @@ impl Builder<'_> {
             public: method.access == Access::Public && owner.access == Access::Public,
             focal: false,
         }
+    }
+
+    /// The type of what a test gives to a member of `owner`: a mock's, where a concrete class is a dependency.
+    fn given(&self, ty: TypeId, owner: &Class, is_wiring: bool) -> TypeId {
+        let (sources, catalog) = (self.sources, &self.offer.catalog);
+        let is_mocked = |class: &ClassId| {
+            let class = &self.classes[*class];
+            catalog.services.contains(&owner.ty) && (is_wiring || class.file.is_none())
+                || sources.seams.fakes(&class.source_name())
+        };
+        let class = self.classes.class_id(ty).filter(|_| sources.module(catalog.package).mockito.is_some());
+        class.filter(is_mocked).and_then(|class| self.classes.mocks.get(&class)).copied().unwrap_or(ty)
     }
 
     fn initializer(&self, constructor: MethodId) -> Callable {
@@ -138,6 +161,7 @@ impl Builder<'_> {
     fn assignment(&self, id: FieldId, form: Form) -> Callable {
         let field = &self.classes[id];
         let owner = &self.classes[field.owner];
+        let ty = self.given(field.typed.ty, owner, form == Form::Injection);
         Callable {
             package: owner.package.clone(),
             name: field.name.clone(),
@@ -145,7 +169,7 @@ impl Builder<'_> {
             type_args: Vec::new(),
             is_method: true,
             form,
-            params: vec![object_param(owner), Param { name: field.name.clone(), ty: field.typed.ty }],
+            params: vec![object_param(owner), Param { name: field.name.clone(), ty }],
             results: Vec::new(),
             variadic: false,
             public: field.access == Access::Public,
@@ -154,6 +178,15 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, member: Member, callable: Callable) {
+        let marked: Vec<_> = match member {
+            Member::Call(id) => self.classes[id].params.iter().map(|it| (&it.setting, &it.typed)).collect(),
+            Member::Assign(id) => vec![(&self.classes[id].setting, &self.classes[id].typed)],
+        };
+        let (id, first) = (CallableId(self.offer.members.len() as u32), callable.params.len() - marked.len());
+        for (index, (expression, typed)) in (first..).zip(marked) {
+            let setting = expression.as_ref().and_then(|it| self.settings.value(it, typed));
+            self.offer.catalog.settings.extend(setting.map(|setting| ((id, index), setting)));
+        }
         self.offered.insert(member);
         self.offer.members.push(member);
         self.offer.catalog.callables.push(callable);

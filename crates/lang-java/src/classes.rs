@@ -43,6 +43,9 @@ pub struct Classes {
     pub(crate) instances: Vec<(ClassId, Vec<TypeId>)>,
     /// For each type with [`ir::Role::Thrown`], the checked exceptions that it allows.
     pub(crate) thrown: FxHashMap<TypeId, Vec<ClassId>>,
+    /// For each concrete class that tests mock, the type of its mocks, whose methods are all seams. Its key
+    /// is the class's, and `#mock`.
+    pub(crate) mocks: FxHashMap<ClassId, TypeId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -74,7 +77,7 @@ pub enum Model {
     Box,
     /// `Pointer(ordinal)`.
     Enum,
-    /// `Pointer(Slice)`.
+    /// `Pointer(Slice)`. A page of a query's results is one too.
     Collection,
     /// `Map`, whose key type has no pointer if it is immutable.
     Map,
@@ -152,10 +155,13 @@ pub struct Class {
     pub methods: Vec<MethodId>,
     /// The fields that it declares, static ones too, without an enum's constants.
     pub fields: Vec<FieldId>,
-    /// The fields of its struct in the IR, by index.
+    /// The fields of its struct in the IR, by index. Those of a library's class are named after the getters
+    /// that read them: `getBody()`.
     pub layout: Vec<FieldId>,
     /// An enum's constants, by ordinal.
     pub constants: Vec<String>,
+    /// The simple names of its annotations, if it is the project's.
+    pub annotations: Vec<String>,
 }
 
 /// The type of a parameter, a result or a field.
@@ -177,6 +183,8 @@ pub struct Parameter {
     pub typed: Typed,
     /// `typed.ty` with the method's own type variables instantiated.
     pub instantiated: TypeId,
+    /// As in [`Field::setting`].
+    pub setting: Option<String>,
 }
 
 /// A method or a constructor.
@@ -203,6 +211,8 @@ pub struct Method {
     pub inherited: bool,
     /// Whether its body visibly changes nothing of its receiver.
     pub reads_only: bool,
+    /// Whether a framework is told to call it, with dependencies or a setting.
+    pub injects: bool,
     /// As declared: without a receiver or an outer object.
     pub params: Vec<Parameter>,
     /// `None` for a constructor, and for `void`.
@@ -227,6 +237,10 @@ pub struct Field {
     pub annotations: Vec<String>,
     /// The name that one of them gives it in JSON.
     pub json_name: Option<String>,
+    /// What `@Value` says to put in it: `${shop.limit:10}`.
+    pub setting: Option<String>,
+    /// Whether it is really declared by a library's superclass of its owner.
+    pub inherited: bool,
     /// The value of a compile-time constant.
     pub constant: Option<Const>,
     /// A method of its class, not private and without parameters, that only returns it.
@@ -247,6 +261,11 @@ impl Class {
     /// `com.x.Outer.Inner`.
     pub fn source_name(&self) -> String {
         if self.package.is_empty() { self.name.clone() } else { format!("{}.{}", self.package, self.name) }
+    }
+
+    /// Whether it is Spring Data's or MyBatis-Plus's page of results.
+    pub fn is_page(&self) -> bool {
+        self.model == Model::Collection && !self.package.starts_with("java.")
     }
 
     /// `Inner`.
@@ -299,6 +318,11 @@ impl Classes {
 
     pub fn class_of(&self, ty: TypeId) -> Option<&Class> {
         self.class_id(ty).map(|id| &self[id])
+    }
+
+    /// Whether it is the type of a concrete class's mocks.
+    pub fn is_mock(&self, ty: TypeId) -> bool {
+        self.class_id(ty).is_some_and(|class| self.mocks.get(&class) == Some(&ty))
     }
 
     /// `None` for a library's field that only lowering knows.

@@ -7,6 +7,7 @@ mod plan;
 mod rejects;
 mod table;
 mod types;
+mod views;
 
 use std::path::Path;
 
@@ -53,6 +54,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
         classes: Default::default(),
         scratch,
         unconfined: options.unconfined,
+        seams: options.seams.clone(),
         warnings: Vec::new(),
         package_modules: Vec::new(),
         offers: Vec::new(),
@@ -63,7 +65,7 @@ pub fn check(directory: &Path, options: &LoadOptions) -> Result<(Sources, Facts)
     follow_toolchains(&mut sources);
     let compiled = rejects::compile(&mut sources, &mut plan, &options.files)?;
     plan::add_files(&mut sources, &plan, compiled.texts, &compiled.table);
-    let (classes, types) = types::build(&mut sources.program, compiled.table);
+    let (classes, types) = types::build(&mut sources.program, compiled.table, &options.seams);
     sources.classes = classes;
     Ok((sources, Facts { types, trees: compiled.trees }))
 }

@@ -29,6 +29,7 @@ pub struct Sources {
     pub classes: Classes,
     pub scratch: TempDir,
     pub unconfined: bool,
+    pub seams: api::Seams,
     pub warnings: Vec<Warning>,
     /// By [`PackageId`]: an index into `modules`.
     pub(crate) package_modules: Vec<usize>,

@@ -21,6 +21,7 @@ use crate::select::isolate;
 use crate::workshop::{Bench, Workshop};
 
 const ORDINARY_SEEDS: usize = 12;
+const MOST_ANSWER_ROUNDS: usize = 4;
 const MOST_PARENTS: usize = 300;
 const MOST_HARVESTED: usize = 16;
 const MOST_HINTS: usize = 24;
@@ -135,6 +136,9 @@ impl Turn<'_, '_> {
         {
             self.isolation.clone_from(&isolated.globals);
         }
+        if is_quick && self.factory.has_unseen_calls() {
+            ordinary.iter_mut().try_for_each(|case| self.answer_calls(case))?;
+        }
         let replay = |(record, other): (Case, &Case)| Lead {
             case: record.completed_from(other),
             record: Some(Arc::new(record)),
@@ -146,6 +150,17 @@ impl Turn<'_, '_> {
         for case in replaced.into_iter().chain(ordinary) {
             if self.hazards < 2 {
                 self.attempt(vec![Lead { case, source: Source::Search, record: None }])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the case to see what it asks of its fakes. Each answer may lead to another call.
+    fn answer_calls(&mut self, case: &mut Case) -> Result<()> {
+        for _ in 0..MOST_ANSWER_ROUNDS {
+            let calls = self.bench.run_one(case, Depth::Full)?.effects.unwrap_or_default().calls;
+            if !self.factory.answer_calls(case, &calls) {
+                break;
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 use api::{Case, ContextState, Form, Part, Root, Scope, Value};
 use ir::{Kind, TypeId};
 
+use super::reads::Reads;
 use super::{Makers, http, implicit};
 
 /// Larger numbers are more likely a search's doing than a caller's.
@@ -11,18 +12,22 @@ const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 /// A case that costs more sets private state by hand, or is long.
 pub const CLUTTERED: u32 = 40;
 
+/// A service's test is expected to need this many times as much setting up.
+const SERVICE_LENIENCY: u32 = 3;
+
 /// Lower is better: short, printable, and built through the public interface.
 pub fn cost(scope: Scope, case: &Case) -> u32 {
     let globals = case.globals.iter().map(|(global, value)| {
         global_cost(scope, *global) + value_cost(scope, value, scope.program[*global].ty)
     });
     let callable = &scope.catalog[case.callable];
+    let leniency = if super::is_service(scope, case) { SERVICE_LENIENCY } else { 1 };
     let args = case.args.iter().zip(&callable.params).enumerate().map(|(index, (value, param))| {
         let (types, kind) = (&scope.program.types, scope.program.types.kind(param.ty));
         let is_missing = *value == Value::Zero
             && (is_needed(kind) || types.nominal && matches!(kind, Kind::Slice(_) | Kind::Map(..)));
         let penalty = if index == 0 && callable.is_method { 200 } else { 25 };
-        penalty * u32::from(is_missing) + value_cost(scope, value, param.ty)
+        penalty * u32::from(is_missing) + value_cost(scope, value, param.ty).div_ceil(leniency)
     });
     let is_unmade = match case.args.first().filter(|_| callable.is_method) {
         Some(Value::Prepared(inner, calls)) => {
@@ -80,11 +85,16 @@ pub fn departure(record: &Case, case: &Case) -> u32 {
     5 * globals + record.args.iter().zip(&case.args).map(|(old, new)| between(old, new)).sum::<u32>()
 }
 
-fn is_injected(makers: &Makers, ty: TypeId, value: &Value) -> bool {
+/// Whether it has its dependencies, or else, for a service or a model, all that the call reads of it.
+fn is_injected(scope: Scope, makers: &Makers, reads: Option<&Reads>, ty: TypeId, value: &Value) -> bool {
     let calls = if let Value::Prepared(_, calls) = value { &calls[..] } else { &[] };
     let (sources, is_called) =
         (makers.of(ty), |id: &api::CallableId| calls.iter().any(|call| call.callable == *id));
-    sources.injections.iter().all(is_called)
+    let is_needless = |id: &api::CallableId| reads.is_some_and(|it| !it.is_partial && !makers.is_read(*id, it));
+    let is_met = |id: &api::CallableId| is_called(id) || is_needless(id);
+    let is_service = scope.catalog.services.contains(&ty);
+    sources.injections.iter().all(|id| if is_service { is_met(id) } else { is_called(id) })
+        && (!scope.catalog.models.contains(&ty) || sources.setters.iter().all(is_met))
         && (sources.initializers.is_empty() || sources.initializers.iter().any(is_called))
 }
 
@@ -191,13 +201,18 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
     let is_public = |call: &api::Invocation| {
         scope.catalog[call.callable].public || scope.catalog[call.callable].form == Form::Injection
     };
-    let slots = scope.slots(case);
+    let (slots, reads) = (scope.slots(case), callable.function.and_then(|it| makers.reads(it)));
+    let is_unanswered = |fake: &api::Fake, ty: TypeId, method: &ir::Method| {
+        reads.is_some_and(|it| it.is_partial || it.calls(types, ty, &method.name))
+            && types.signature(method.signature).is_some_and(|it| !it.results.is_empty())
+            && !fake.answers.contains_key(&method.name)
+    };
     let fits = |slot: &api::Slot| {
         let in_answer = slot.place.parts.iter().any(|part| matches!(part, Part::Answer { .. }));
         let in_receiver = callable.is_method && slot.place.root == Root::Arg(0) && !in_answer;
         let is_optional = matches!(slot.place.parts.last(), Some(Part::Field(_))) && !in_receiver;
         let value = case.at(&slot.place);
-        let is_bare = slot.place.parts.last() != Some(&Part::Inner) && !is_injected(makers, slot.ty, value);
+        let is_bare = slot.place.parts.last() != Some(&Part::Inner) && !is_injected(scope, makers, reads, slot.ty, value);
         match (value, types.kind(slot.ty)) {
             _ if is_bare && *value != Value::Zero => false,
             _ if implicit::is_unexpected(scope.program, value, slot.ty) => false,
@@ -206,6 +221,13 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
             (Value::Zero, Kind::Map(..)) => is_optional,
             (Value::Zero, _) if matches!(types[slot.ty].role, Some(ir::Role::Error | ir::Role::Thrown)) => {
                 true
+            }
+            // A mock that is not told what to answer gives a null that the real thing never would.
+            (Value::Fake(fake), _)
+                if super::is_service(scope, case)
+                    && types[slot.ty].methods.iter().any(|it| is_unanswered(fake, slot.ty, it)) =>
+            {
+                false
             }
             // A library's interface has a contract, which a script need not keep.
             (Value::Fake(_), Kind::Interface) => scope.is_own(slot.ty),

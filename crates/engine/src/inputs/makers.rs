@@ -4,6 +4,7 @@ use api::{Callable, CallableId, Form, Scope, Value};
 use ir::{Const, FunctionId, GlobalId, Kind, Op, Role, TypeId};
 use rustc_hash::FxHashMap;
 
+use super::reads::{self, Reads};
 use super::words::{Words, fields_used};
 use crate::reach::CallGraph;
 
@@ -16,6 +17,7 @@ pub struct Makers {
     none: Sources,
     /// The fields that each mutator touches.
     fields: FxHashMap<CallableId, Vec<String>>,
+    reads: FxHashMap<FunctionId, Reads>,
     /// What makes the HTTP requests for each function that takes one.
     requests: std::collections::BTreeMap<FunctionId, Vec<CallableId>>,
     /// What adds each of [`ir::Models::context_values`] to a context.
@@ -63,7 +65,8 @@ pub fn product(scope: Scope, callable: &Callable) -> Option<TypeId> {
 
 impl Makers {
     pub fn new(scope: Scope, calls: &CallGraph) -> Self {
-        let (mut makers, program, types) = (Self::default(), scope.program, &scope.program.types);
+        let (program, types) = (scope.program, &scope.program.types);
+        let mut makers = Self { reads: reads::of_package(scope), ..Self::default() };
         let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { *pointee } else { ty };
         let is_declared = |ty| {
             [ty, pointee(ty)]
@@ -192,6 +195,16 @@ impl Makers {
         self.fields
             .get(&mutator)
             .is_none_or(|fields| fields.is_empty() || fields.iter().any(|field| words.fields.contains(field)))
+    }
+
+    /// Whether the mutator sets a field that the call reads. One whose body is unknown may.
+    pub(super) fn is_read(&self, mutator: CallableId, reads: &Reads) -> bool {
+        let fields = self.fields.get(&mutator).filter(|fields| !fields.is_empty());
+        fields.is_none_or(|fields| fields.iter().any(|field| reads.fields.contains(field)))
+    }
+
+    pub(super) fn reads(&self, function: FunctionId) -> Option<&Reads> {
+        self.reads.get(&function)
     }
 
     pub fn requests_for(&self, function: FunctionId) -> &[CallableId] {

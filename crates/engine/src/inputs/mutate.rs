@@ -134,8 +134,10 @@ impl Factory<'_> {
                 match (self.random.random_range(0..6), mutator) {
                     (0..=2, Some(mutator)) if calls.len() < MOST_CALLS => {
                         let call = self.invocation(mutator, 1, 1);
-                        calls.insert(self.random.random_range(0..=calls.len()), call);
+                        let wired = calls.iter().take_while(|call| self.is_wiring(call.callable)).count();
+                        calls.insert(self.random.random_range(wired..=calls.len()), call);
                     }
+                    _ if calls.iter().any(|call| self.is_wiring(call.callable)) => {}
                     (3, _) if calls.len() < MOST_CALLS => calls.extend(calls.get(at).cloned()),
                     (4, _) => calls.rotate_left(at),
                     _ => drop(calls.drain(at..calls.len().min(at + 1))),

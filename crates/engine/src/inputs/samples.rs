@@ -5,7 +5,15 @@ pub const MOMENT: i64 = 1_741_948_200;
 
 /// Words that may occur in a name, and text that suits it.
 const TEXTS: &[(&[&str], &[&str])] = &[
-    (&["mail"], &["ada@example.com", "orders+eu@example.org"]),
+    (&["firstname", "givenname"], &["Ada", "Grace"]),
+    (&["lastname", "surname", "familyname"], &["Lovelace", "Hopper"]),
+    (&["street", "detailaddress", "postaladdress"], &["12 Harbour Road"]),
+    (&["city", "town"], &["Leeds", "Porto"]),
+    (&["postcode", "zipcode"], &["10115"]),
+    (&["avatar", "icon", "image", "logo", "photo", "pic"], &["logo.png"]),
+    (&["keyword"], &["kettle", "lamp"]),
+    (&["sn"], &["202503140001"]),
+    (&["mail", "emailaddress"], &["ada@example.com", "orders+eu@example.org"]),
     (&["phone", "mobile"], &["+1-202-555-0143"]),
     (
         &["url", "uri", "link", "endpoint", "href"],
@@ -13,7 +21,7 @@ const TEXTS: &[(&[&str], &[&str])] = &[
     ),
     (&["cidr", "ipnet", "subnet"], &["192.0.2.0/24", "2001:db8::/32"]),
     (&["mask"], &["255.255.255.0", "ffffff00"]),
-    (&["ip"], &["192.0.2.1", "2001:db8::1"]),
+    (&["ip", "ipaddress"], &["192.0.2.1", "2001:db8::1"]),
     (&["host", "domain", "addr"], &["example.com", "example.com:8080", "192.0.2.1:80"]),
     (&["path", "file", "dir"], &["report.txt", "reports/march.csv"]),
     (&["uuid", "guid"], &["3f2b8c1e-7d4a-4e6b-9a15-0c8d2e7f6b31"]),
@@ -102,10 +110,15 @@ const NUMBERS: &[(&[&str], &[i128])] = &[
     (&["width", "height"], &[200, 80]),
     (&["index", "idx", "pos", "offset", "start", "row", "column", "series", "item"], &[0, 1]),
     (&["type", "style", "mode"], &[1, 2]),
+    (&["statuscode"], &[200, 404]),
+    (&["status", "state", "flag", "gender"], &[1, 0, 2]),
+    (&["pagesize"], &[10, 5]),
+    (&["page"], &[1, 2]),
+    (&["quantity", "qty"], &[2, 1, 3]),
     (&["percent", "rate", "discount"], &[15, 50]),
     (&["port"], &[8080, 443]),
     (&["age", "days"], &[30, 7]),
-    (&["id"], &[1001, 42]),
+    (&["id", "ids"], &[1001, 42]),
     (&["bytes", "size", "limit", "max", "capacity"], &[10, 1024, 100]),
     (&["base", "radix"], &[10, 16]),
 ];
@@ -130,14 +143,17 @@ pub fn words_in(name: &str) -> Vec<String> {
     words
 }
 
-/// The rows that suit a name, those for its last word first.
+/// The rows that suit a name, those for its last two words together first, and then for its last word.
 fn suiting<T>(table: &'static [(&[&str], &[T])], name: &str) -> Vec<&'static [T]> {
     // Short keys would turn up inside unrelated words.
     let suits = |word: &str, key: &str| {
         word.trim_end_matches(char::is_numeric) == key || key.len() > 3 && word.contains(key)
     };
     let rows = |word: String| table.iter().filter(move |(keys, _)| keys.iter().any(|key| suits(&word, key)));
-    words_in(name).into_iter().rev().flat_map(rows).map(|(_, samples)| *samples).collect()
+    let words = words_in(name);
+    let pair = words.last_chunk::<2>().map(|pair| pair.concat());
+    let joined = table.iter().filter(|(keys, _)| keys.iter().any(|key| Some(*key) == pair.as_deref()));
+    joined.chain(words.into_iter().rev().flat_map(rows)).map(|(_, samples)| *samples).collect()
 }
 
 pub fn texts_for(name: &str) -> Vec<&'static [&'static str]> {
@@ -149,7 +165,21 @@ pub fn is_path(name: &str) -> bool {
 }
 
 pub fn numbers_for(name: &str) -> Option<&'static [i128]> {
-    suiting(NUMBERS, name).first().copied()
+    if counts_rows(name) { Some(&[1]) } else { suiting(NUMBERS, name).first().copied() }
+}
+
+/// Whether a method of this name that returns a number tells how many rows it changed.
+pub fn counts_rows(name: &str) -> bool {
+    let verbs = ["insert", "update", "delete", "create", "remove"];
+    let words = words_in(name);
+    let is_property = words.len() == 2 && ["time", "at", "date", "id", "status"].contains(&words[1].as_str());
+    words.first().is_some_and(|first| verbs.contains(&first.as_str())) && !is_property
+}
+
+/// How well a property tells one object from another, the best lowest.
+pub fn telling_rank(name: &str) -> usize {
+    let is_named = |word: &&str| name.eq_ignore_ascii_case(word) || *word == "name" && name.ends_with("Name");
+    ["id", "name", "title", "username", "code"].iter().position(is_named).unwrap_or(usize::MAX)
 }
 
 #[cfg(test)]

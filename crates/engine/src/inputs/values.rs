@@ -12,7 +12,7 @@ use super::pool::prepared;
 use super::{Makers, Pool, Words};
 
 /// Below this depth, whatever can be nil or empty is.
-const MOST_DEPTH: u32 = 6;
+pub(super) const MOST_DEPTH: u32 = 6;
 /// The same once a value has this many parts.
 const MOST_PARTS: u32 = 70;
 /// About how many of its setters a new object has called at most.
@@ -82,10 +82,15 @@ impl<'a> Factory<'a> {
 
     /// A value that does not count towards the size of the one being made.
     pub(super) fn value_apart(&mut self, ty: TypeId, name: &str) -> Value {
-        let parts = self.parts;
-        let value = self.value(ty, name);
+        self.afresh(|this| this.value(ty, name))
+    }
+
+    /// Does work whose parts do not count towards those of the value at hand.
+    pub(super) fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let parts = std::mem::take(&mut self.parts);
+        let made = work(self);
         self.parts = parts;
-        value
+        made
     }
 
     /// Not nil, where the type has any other value that a test can write.
@@ -98,6 +103,9 @@ impl<'a> Factory<'a> {
     }
 
     pub(super) fn invocation(&mut self, callable: CallableId, skip: usize, depth: u32) -> Invocation {
+        if self.is_wiring(callable) {
+            return self.wiring(callable, skip, depth);
+        }
         let params = self.scope.catalog[callable].params.iter().skip(skip);
         Invocation {
             callable,
@@ -159,7 +167,10 @@ impl<'a> Factory<'a> {
         let derived = self.dare(0.15) && !sources.producers.is_empty()
             || sources.constructors.is_empty() && !has_literals;
         let callables = if derived { &sources.producers } else { &sources.constructors };
-        match self.pick_early(callables).filter(|_| self.chance(wants_call)) {
+        // A model is most plainly made as itself, and empty.
+        let is_plain = |id: &&CallableId| self.scope.catalog[**id].results == [ty] && self.scope.catalog[**id].params.is_empty();
+        let plain = callables.iter().find(is_plain).filter(|_| self.scope.catalog.models.contains(&ty) && !self.dare(0.3));
+        match plain.or_else(|| self.pick_early(callables)).filter(|_| self.chance(wants_call)) {
             Some(callable) => Value::Call(self.invocation(*callable, 0, depth)),
             None if self.scope.is_writable(ty) && !is_abstract => self.literal(ty, name, depth),
             None => self.pick(&sources.globals).map_or(Value::Zero, |global| Value::Global(*global)),
@@ -178,14 +189,18 @@ impl<'a> Factory<'a> {
         {
             value = prepared(value, self.invocation(*initializer, 1, depth));
         }
+        if let Some(reads) = self.reads().filter(|_| self.scope.catalog.models.contains(&ty)) {
+            value = self.fill(value, ty, reads, depth);
+        }
         let is_read = |setter: &&CallableId| self.makers.bears_on(**setter, self.words);
         let mut setters: Vec<CallableId> = sources.setters.iter().filter(is_read).copied().collect();
         let share = (MOST_SETTERS / setters.len().max(1) as f64).min(1.0 - 0.5 * self.daring);
-        setters.retain(|_| depth < MOST_DEPTH - 2 && self.chance(share));
-        for call in sources.injections.iter().chain(&setters) {
+        let is_plain = !self.scope.catalog.models.contains(&ty) && !self.scope.catalog.services.contains(&ty);
+        setters.retain(|_| (is_plain || self.dare(0.3)) && depth < MOST_DEPTH - 2 && self.chance(share));
+        for call in self.needed(ty).iter().chain(&setters) {
             value = prepared(value, self.invocation(*call, 1, depth));
         }
-        while depth <= 2 && self.dare(0.4) {
+        while depth <= 2 && self.dare(if is_plain { 0.4 } else { 0.1 }) {
             let Some(mutator) = self.mutator(ty) else { break };
             value = prepared(value, self.invocation(mutator, 1, depth + 1));
         }
@@ -209,11 +224,11 @@ impl<'a> Factory<'a> {
         relevant.filter(|_| self.chance(0.8)).or(tries.first()).copied()
     }
 
-    fn is_spent(&self, depth: u32) -> bool {
+    pub(super) fn is_spent(&self, depth: u32) -> bool {
         depth >= MOST_DEPTH || self.parts > MOST_PARTS
     }
 
-    fn is_scalar(&self, ty: TypeId) -> bool {
+    pub(super) fn is_scalar(&self, ty: TypeId) -> bool {
         let ty_itself = &self.scope.program.types[ty];
         let is_plain = matches!(
             ty_itself.kind,
@@ -359,18 +374,25 @@ impl<'a> Factory<'a> {
 
     fn fake(&mut self, ty: TypeId, depth: u32) -> Value {
         let (types, mut fake) = (&self.scope.program.types, Fake::default());
+        // Many of a service's dependencies have methods of one name.
+        let reads = self.reads().filter(|_| !self.scope.catalog.services.is_empty());
         let called = types[ty]
             .methods
             .iter()
             .filter(|method| method.function.is_none() || *types.kind(ty) == Kind::Interface)
             .map(|method| &*method.name)
-            .filter(|name| self.words.methods.contains(*name));
+            .filter(|name| match reads {
+                Some(reads) if reads.calls(types, ty, name) => true,
+                Some(reads) if reads.methods.iter().any(|(_, other)| other == name) => false,
+                _ => self.words.methods.contains(*name),
+            });
         let methods: Vec<&str> = if types.signature(ty).is_some() { vec![""] } else { called.collect() };
         for method in methods {
-            let results = types.seam_signature(ty, method).into_iter().flat_map(ir::Signature::answer);
-            let name = method.split('(').next().unwrap_or(method);
+            let answer = match reads.is_some() && depth == 0 {
+                true => self.afresh(|this| this.answer(ty, method, depth)),
+                false => self.answer(ty, method, depth),
+            };
             let answer: Vec<Value> = results.map(|result| self.nested(result, name, depth + 1)).collect();
-            let answer: Vec<Value> = answer.into_iter().chain(self.output(ty, method, depth)).collect();
             if answer.iter().any(|value| *value != Value::Zero) {
                 fake.answers.insert(method.to_owned(), vec![answer]);
             }

@@ -1,12 +1,15 @@
 //! Drops what a case does not need, and makes what the search mangled look ordinary again.
 
-use std::time::Instant;
+mod agree;
+mod polish;
+
+use std::time::{Duration, Instant};
 
 use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Value};
 use ir::Kind;
 
 use crate::explore::Lead;
-use crate::inputs::{CLUTTERED, Factory, cost, database, inner_context, is_path_value};
+use crate::inputs::{CLUTTERED, Factory, cost, database, inner_context, is_path_value, is_service};
 use crate::workshop::Bench;
 
 /// The allowance for one case, in probes, counting this many for each run.
@@ -14,6 +17,11 @@ const MOST_WORK: u64 = 400_000;
 const RUN_COST: u64 = 1000;
 /// How much dearer a value may be for being the one that a function's other tests have.
 const MODEL_BONUS: u32 = 12;
+
+/// A model may keep this many properties for the sake of what the test can then assert.
+const TELLING_PROPERTIES: usize = 4;
+/// A service's case starts with far more than it needs, so it gets this long even in a hurry.
+const LEAST_TIME_FOR_A_SERVICE: Duration = Duration::from_millis(400);
 
 struct Minimiser<'m, 'b, 'f> {
     bench: &'m mut Bench<'b>,
@@ -44,6 +52,8 @@ pub fn minimise(
     deadline: Option<Instant>,
 ) -> Result<Case> {
     let run = bench.run_one(&lead.case, Depth::Full)?;
+    let is_service = is_service(factory.scope, &lead.case);
+    let least = Instant::now() + if is_service { LEAST_TIME_FOR_A_SERVICE } else { Duration::ZERO };
     let mut minimiser = Minimiser {
         bench,
         factory,
@@ -52,7 +62,7 @@ pub fn minimise(
         case: lead.case.clone(),
         run,
         work: 0,
-        deadline,
+        deadline: deadline.map(|deadline| deadline.max(least)),
     };
     minimiser.factory.complete_scripts(&mut minimiser.case);
     for global in lead.case.globals.keys() {
@@ -61,12 +71,18 @@ pub fn minimise(
         minimiser.accept(case, Keep::Edges)?;
     }
     minimiser.conform(&lead.record.as_ref().map_or_else(|| model.clone(), |it| it.completed_from(model)))?;
+    if is_service {
+        minimiser.drop_unused_answers()?;
+    }
     let mut next = 0;
     while !minimiser.is_spent()
         && let Some(slot) = minimiser.factory.scope.slots(&minimiser.case).into_iter().nth(next)
     {
         while !minimiser.is_spent() && minimiser.simplify(&slot)? {}
         next += 1;
+    }
+    if lead.source != api::Source::Traffic {
+        minimiser.polish()?;
     }
     Ok(minimiser.case)
 }
@@ -98,6 +114,24 @@ fn outcome(effects: &Effects) -> Outcome<'_> {
     // The rows that a database gave are inputs.
     let calls = effects.calls.iter().filter(|call| !ir::Database::is_question(&call.method));
     (&effects.results, calls.map(|call| (&*call.method, &*call.args)).collect(), changed)
+}
+
+/// With no instant in them, nor any text that might show one.
+fn timeless(effects: &Effects) -> Effects {
+    let mut effects = effects.clone();
+    let sent = effects.calls.iter_mut().flat_map(|call| &mut call.args);
+    for value in sent.chain(&mut effects.results).chain(&mut effects.after).chain(&mut effects.before) {
+        value.walk_mut(&mut |part| match part {
+            Value::Time { .. } => *part = Value::Unknown,
+            Value::Printed { text, .. } => text.clear(),
+            _ => {}
+        });
+    }
+    effects
+}
+
+fn has_same_outcome(old: &Effects, new: &Effects) -> bool {
+    outcome(old) == outcome(new) || old.varies && outcome(&timeless(old)) == outcome(&timeless(new))
 }
 
 fn call_trace(run: &Observation) -> &[api::Step] {
@@ -154,7 +188,7 @@ impl Minimiser<'_, '_, '_> {
             && (fails(old) || !fails(new))
             && (keep == Keep::Edges
                 || run.end == self.run.end
-                    && outcome(old) == outcome(new)
+                    && has_same_outcome(old, new)
                     && call_trace(&run) == call_trace(&self.run));
         if is_kept {
             (self.case, self.run) = (case, run);
@@ -208,6 +242,8 @@ impl Minimiser<'_, '_, '_> {
         let value = self.case.at(&slot.place).clone();
         if value == Value::Zero && !slot.place.parts.is_empty()
             || matches!(slot.place.root, Root::Global(global) if value == Value::Global(global))
+            || self.is_part_of_decimal(slot)
+            || self.is_configured(&slot.place)
         {
             return Ok(false);
         }
@@ -276,16 +312,14 @@ impl Minimiser<'_, '_, '_> {
                 let rebuilt = |calls: Vec<_>| {
                     if calls.is_empty() { (**inner).clone() } else { Value::Prepared(inner.clone(), calls) }
                 };
-                let is_initializer = |call: &api::Invocation| {
-                    self.factory.scope.catalog[call.callable].form == api::Form::Initializer
+                let catalog = self.factory.scope.catalog;
+                let is_essential = |call: &api::Invocation| {
+                    catalog[call.callable].form == api::Form::Initializer || self.factory.is_wiring(call.callable)
                 };
-                let is_made =
-                    |fewer: &Vec<_>| fewer.iter().any(is_initializer) == calls.iter().any(is_initializer);
-                without(calls)
-                    .into_iter()
-                    .filter(is_made)
-                    .map(|calls| (rebuilt(calls), Keep::Edges))
-                    .collect()
+                let (essential, optional): (Vec<_>, Vec<_>) = calls.iter().cloned().partition(is_essential);
+                let is_telling = catalog.models.contains(&slot.ty) && calls.len() <= TELLING_PROPERTIES;
+                let keep = if is_telling { Keep::Outcome } else { Keep::Edges };
+                without(&optional).into_iter().map(|fewer| (rebuilt([&essential[..], &fewer].concat()), keep)).collect()
             }
             Value::Fake(fake) => {
                 let variants = |(method, answers): (&String, &Vec<Vec<Value>>)| {
@@ -293,13 +327,9 @@ impl Minimiser<'_, '_, '_> {
                     fewer
                         .answers
                         .insert(method.clone(), answers[..answers.len().saturating_sub(1).max(1)].to_vec());
-                    if !self
-                        .run
-                        .effects
-                        .iter()
-                        .flat_map(|effects| &effects.calls)
-                        .any(|call| call.method == *method)
-                    {
+                    let mut calls = self.run.effects.iter().flat_map(|effects| &effects.calls);
+                    // A mock needs no stub for a result that is thrown away.
+                    if self.factory.scope.program.types.nominal || !calls.any(|call| call.method == *method) {
                         none.answers.remove(method);
                     }
                     [none, fewer].map(|fake| (Value::Fake(fake), Keep::Outcome))
@@ -316,6 +346,10 @@ impl Minimiser<'_, '_, '_> {
     /// Replacements that would be easier to read. Each lowers some measure, so that trying them ends.
     fn plainer(&mut self, value: &Value, slot: &Slot) -> Vec<Value> {
         let scope = self.factory.scope;
+        let is_service = scope.catalog.services.contains(&slot.ty) || is_service(scope, &self.case) && matches!(value, Value::Fake(_));
+        if is_service || scope.catalog.models.contains(&slot.ty) && matches!(value, Value::Call(call) if call.args.is_empty()) {
+            return Vec::new();
+        }
         let mut options: Vec<Value> = (0..3).map(|_| self.factory.present(slot.ty, slot.name)).collect();
         if let Value::Call(call) = value {
             let args = call.args.iter().zip(&scope.catalog[call.callable].params);

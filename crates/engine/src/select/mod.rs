@@ -4,6 +4,7 @@ mod isolate;
 mod minimise;
 mod stabilise;
 mod steady;
+mod trivial;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -95,6 +96,8 @@ impl Selection {
                 }
             }
         }
+        trivial::merge_accessors(explorer, &mut self.chosen)?;
+        trivial::drop_bare_constructors(explorer.workshop.scope, &mut self.chosen);
         self.prune(explorer);
         struck.retain(|edge| explorer.archive.of(*edge).is_empty() && !explorer.abandoned.contains(edge));
         Ok(struck)

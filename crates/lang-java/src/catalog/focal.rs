@@ -10,7 +10,7 @@ pub(super) fn add(builder: &mut Builder) {
     let mut here: Vec<_> = classes.ids().filter(|class| builder.is_declared_here(*class)).collect();
     here.sort_by_key(|class| &classes[*class].name);
     for &id in here.iter().flat_map(|class| &classes[*class].methods) {
-        if classes[id].is_abstract {
+        if classes[id].is_abstract || classes[id].inherited {
             continue;
         }
         match builder.obstacle(id) {

@@ -1,7 +1,7 @@
-//! The parts of the JDK that tests may use to build inputs. None of them touches anything outside the test,
+//! The parts of the JDK and of Spring that tests may use to build inputs. None of them touches anything outside the test,
 //! or depends on the machine.
 
-use crate::classes::{Classes, FieldId, Method, MethodId};
+use crate::classes::{Class, Classes, FieldId, Method, MethodId};
 
 /// Classes with their members: `(…)` is a constructor, and a name without brackets is a constant. Parameters have
 /// simple type names, and then the names that guide their values. The most natural come first.
@@ -86,11 +86,18 @@ const OFFERED: &[(&str, &[&str])] = &[
     ("java.awt.Rectangle", &["(int x,int y,int width,int height)"]),
     ("java.awt.image.BufferedImage", &["(int width,int height,int imageType)", "createGraphics()"]),
     ("java.awt.Graphics", &["getFontMetrics()"]),
+    ("org.springframework.data.domain.PageRequest", &["of(int index,int pageSize)"]),
+    ("org.springframework.data.domain.Sort", &["unsorted()"]),
+    ("org.springframework.ui.ExtendedModelMap", &[]),
 ];
 
 /// The classes whose members must be known.
 pub(crate) fn classes() -> impl Iterator<Item = &'static str> {
     OFFERED.iter().map(|(class, _)| *class)
+}
+
+pub(super) fn offers(class: &Class) -> bool {
+    rank(&class.source_name()) < OFFERED.len()
 }
 
 /// Where a class stands among those on offer; all others come after them.

@@ -7,7 +7,7 @@ use ir::{GlobalId, Kind, Role, TypeId};
 use rustc_hash::FxHashSet;
 
 use super::survey::Survey;
-use super::{Builder, Member, roles};
+use super::{Builder, Member, library, roles};
 use crate::classes::{Access, ClassId, FieldId, JavaType, MethodId, Model, Parameter, Static};
 
 /// Objects further than this from a focal call get their setters only, and no other history.
@@ -79,6 +79,11 @@ impl Supplier<'_, '_> {
         }
         match classes.java_type(ty) {
             Some(_) if !classes.can_name(self.builder.package, ty) => {}
+            Some(JavaType::Class { class, .. }) if classes.is_mock(ty) => {
+                self.add_mock(ty, depth);
+                // A record has the real object there.
+                self.pending.extend(classes[*class].file.map(|_| (classes[*class].ty, SETTER_DEPTH)));
+            }
             Some(JavaType::Class { class, .. }) if classes[*class].model == Model::Object => {
                 self.supply_object(ty, *class, depth);
             }
@@ -118,10 +123,14 @@ impl Supplier<'_, '_> {
             self.add_preparations(ancestor, depth);
         }
         if ways.makers.len() + ways.constants.len() == 0 && self.is_fakeable(class) {
-            self.add_answers(ty, depth);
+            self.add_mock(ty, depth);
             self.add_initializers(class, depth);
-            self.add_recipe(ty, Recipe { fakeable: true, ..Recipe::default() });
         }
+    }
+
+    fn add_mock(&mut self, ty: TypeId, depth: u32) {
+        self.add_answers(ty, depth);
+        self.add_recipe(ty, Recipe { fakeable: true, ..Recipe::default() });
     }
 
     /// A mock of an abstract class runs the class's own methods, which need the state that its constructor sets.
@@ -143,6 +152,10 @@ impl Supplier<'_, '_> {
 
     fn supply_interface(&mut self, ty: TypeId, class: ClassId, depth: u32) {
         let (classes, types) = (self.builder.classes, &self.builder.sources.program.types);
+        let is_receiver = |it: &api::Callable| it.focal && it.is_method && it.params[0].ty == ty;
+        if self.is_only_mocked(class) && !self.builder.offer.catalog.callables.iter().any(is_receiver) {
+            return self.add_mock(ty, depth);
+        }
         let plain = PLAIN_VALUES.split_whitespace().filter_map(|key| types.find(key));
         let mut implementations: Vec<TypeId> = plain.filter(|held| types.implements(*held, ty)).collect();
         if classes[class].binary_name == "java.lang.Object" {
@@ -211,12 +224,29 @@ impl Supplier<'_, '_> {
         }
     }
 
-    fn is_fakeable(&self, class: ClassId) -> bool {
-        let module = self.builder.sources.module(self.builder.offer.catalog.package);
-        module.mockito.is_some()
-            && self.builder.can_use(class)
-            && !(roles::is_platform(&self.builder.classes[class]) && self.survey.of(class).is_obtainable())
-            && roles::is_dependency(self.builder.classes, class, &self.survey.of(class).subtypes)
+    fn can_mock(&self, id: ClassId) -> bool {
+        let (sources, class) = (self.builder.sources, &self.builder.classes[id]);
+        sources.module(self.builder.offer.catalog.package).mockito.is_some()
+            && self.builder.can_use(id)
+            && class.is_abstract
+            && !class.is_sealed
+            && !sources.seams.keeps_real(&class.source_name())
+    }
+
+    /// Whether a test should mock it even where it could make a real one.
+    fn is_only_mocked(&self, id: ClassId) -> bool {
+        let class = &self.builder.classes[id];
+        let is_wired = self.survey.wired.contains(&id) && !roles::is_platform(class);
+        self.can_mock(id) && (is_wired || self.builder.sources.seams.fakes(&class.source_name()))
+    }
+
+    fn is_fakeable(&self, id: ClassId) -> bool {
+        let (classes, ways) = (self.builder.classes, self.survey.of(id));
+        let is_data = match roles::is_platform(&classes[id]) {
+            true => ways.is_obtainable(),
+            false => ways.subtypes.iter().any(|it| library::offers(&classes[*it])),
+        };
+        self.is_only_mocked(id) || self.can_mock(id) && !is_data && roles::is_dependency(classes, id, &ways.subtypes)
     }
 
     fn add_answers(&mut self, ty: TypeId, depth: u32) {
@@ -247,6 +277,8 @@ impl Supplier<'_, '_> {
         {
             self.add_assignment(*field, Form::Injection, depth);
         }
+        let mutators = classes.lineage(class).flat_map(|it| &self.survey.of(it).mutators);
+        mutators.filter(|it| classes[**it].injects).for_each(|setter| self.add_call(*setter, depth));
     }
 
     fn add_preparations(&mut self, class: ClassId, depth: u32) {
@@ -256,7 +288,8 @@ impl Supplier<'_, '_> {
         }
         let is_setter = |method: &&MethodId| roles::form(classes, &classes[**method]) == Form::Setter;
         let is_near = depth <= MUTATOR_DEPTH || roles::is_builder(&classes[class]);
-        let is_data = depth <= SETTER_DEPTH && mutators.len() <= MOST_DISTANT_SETTERS;
+        let is_data = depth <= SETTER_DEPTH && mutators.len() <= MOST_DISTANT_SETTERS
+            || self.builder.offer.catalog.models.contains(&classes[class].ty);
         for method in mutators
             .iter()
             .filter(|it| is_near || is_data && (is_setter(it) || classes[**it].name.starts_with("add")))
@@ -305,8 +338,9 @@ impl Supplier<'_, '_> {
             && self.builder.can_use(classes[field].owner)
             && classes.can_name(self.builder.package, ty)
         {
-            self.pending.push_back((ty, depth + 1));
-            self.builder.push(member, self.builder.assignment(field, form));
+            let assignment = self.builder.assignment(field, form);
+            self.pending.push_back((assignment.params[1].ty, depth + 1));
+            self.builder.push(member, assignment);
         }
     }
 

@@ -22,6 +22,8 @@ pub(super) fn form(classes: &Classes, method: &Method) -> Form {
         Form::Constructor
     } else if method.is_static {
         Form::Ordinary
+    } else if method.injects && method.params.len() == 1 {
+        Form::Injection
     } else if method.reads_only {
         Form::Observer
     } else if sets && method.params.len() == 1 || chains && is_builder(owner) {
@@ -45,14 +47,18 @@ pub(super) fn is_local_failure(class: &Class) -> bool {
     is_platform(class) && kinds.iter().any(|kind| class.name.contains(kind))
 }
 
+/// Whether a framework is told to fill the field.
+pub(super) fn is_marked(field: &Field) -> bool {
+    field.annotations.iter().any(|name| INJECTORS.split(' ').any(|it| it == name))
+}
+
 /// Whether only a framework would fill the field.
 pub(super) fn is_injected(classes: &Classes, field: &Field) -> bool {
-    let annotated = field.annotations.iter().any(|name| INJECTORS.split(' ').any(|it| it == name));
     let holds_object = classes.class_of(field.typed.ty).is_some_and(|held| {
         matches!(held.model, Model::Interface | Model::Object) && held.package != "java.lang"
     });
     let forgotten = field.access == Access::Private && !field.assigned && field.annotations.is_empty();
-    !field.is_static && !field.is_final && (annotated || forgotten && holds_object)
+    !field.is_static && !field.is_final && (is_marked(field) || forgotten && holds_object)
 }
 
 /// Whether a person would mock the type, given the concrete classes of it that a test can make.

@@ -1,14 +1,18 @@
 //! Finds, for each class, all that a package's tests could use to get an object of it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use super::{Builder, library, roles};
+use super::{Builder, beans, library, roles};
 use crate::classes::{ClassId, FieldId, Method, MethodId, Model};
 
 #[derive(Default)]
 pub(super) struct Survey {
     by_class: FxHashMap<ClassId, Ways>,
     none: Ways,
+    /// What frameworks give to the project's classes.
+    pub wired: BTreeSet<ClassId>,
     /// The names of the parameters of the JDK's members.
     pub param_names: FxHashMap<MethodId, Vec<&'static str>>,
 }
@@ -35,7 +39,8 @@ impl Ways {
 
 impl Survey {
     pub fn new(builder: &Builder) -> Self {
-        let (mut survey, classes) = (Self::default(), builder.classes);
+        let (mut survey, classes) = 
+            (Self { wired: beans::wired_classes(builder.classes), ..Self::default() }, builder.classes);
         let (methods, constants) = library::members(classes);
         for (method, names) in methods {
             survey.add_method(builder, method);

@@ -21,6 +21,7 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed!(
+    "Annotations.java",
     "Facts.java",
     "Generics.java",
     "Initializers.java",

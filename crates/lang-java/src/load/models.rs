@@ -14,7 +14,7 @@ const BOXES: [(&str, &str); 8] = [
 ];
 
 /// For each model, a package and classes in it.
-const MODELS: [(Model, &str, &str); 14] = [
+const MODELS: [(Model, &str, &str); 17] = [
     (Model::String, "java.lang", "String"),
     (Model::Collection, "java.lang", "Iterable"),
     (
@@ -22,6 +22,9 @@ const MODELS: [(Model, &str, &str); 14] = [
         "java.util",
         "ArrayDeque ArrayList Collection Deque HashSet LinkedHashSet LinkedList List Queue Set",
     ),
+    (Model::Collection, "org.springframework.data.domain", "Page PageImpl Slice"),
+    (Model::Collection, "com.baomidou.mybatisplus.core.metadata", "IPage"),
+    (Model::Collection, "com.baomidou.mybatisplus.extension.plugins.pagination", "Page"),
     (Model::Map, "java.util", "HashMap LinkedHashMap Map"),
     (Model::Optional, "java.util", "Optional"),
     (Model::StringBuilder, "java.lang", "StringBuffer StringBuilder"),

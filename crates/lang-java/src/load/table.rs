@@ -53,6 +53,7 @@ pub(super) struct Class {
     methods: Vec<Method>,
     fields: Vec<Field>,
     constants: Vec<String>,
+    annotations: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,6 +70,7 @@ struct Parameter {
     name: String,
     typed: Typed,
     instantiated: u32,
+    setting: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,6 +89,7 @@ struct Method {
     instantiable: bool,
     inherited: bool,
     reads_only: bool,
+    injects: bool,
     params: Vec<Parameter>,
     result: Option<Typed>,
     throws: Vec<ClassId>,
@@ -104,6 +107,8 @@ struct Field {
     counted: bool,
     annotations: Vec<String>,
     json_name: Option<String>,
+    setting: Option<String>,
+    inherited: bool,
     constant: Option<Constant>,
     /// A signature.
     getter: Option<String>,
@@ -155,6 +160,7 @@ impl Class {
             fields: (first_field..classes.fields.len() as u32).map(FieldId).collect(),
             layout: Vec::new(),
             constants: self.constants,
+            annotations: self.annotations,
         };
         classes.by_name.insert(class.source_name(), owner);
         classes.classes.push(class);
@@ -178,6 +184,7 @@ impl Method {
             name: it.name,
             typed: it.typed.resolve(),
             instantiated: TypeId(it.instantiated),
+            setting: it.setting,
         };
         classes::Method {
             owner,
@@ -194,6 +201,7 @@ impl Method {
             instantiable: self.instantiable,
             inherited: self.inherited,
             reads_only: self.reads_only,
+            injects: self.injects,
             params: self.params.into_iter().map(parameter).collect(),
             result: self.result.map(Typed::resolve),
             throws: self.throws,
@@ -214,6 +222,8 @@ impl Field {
             counted: self.counted,
             annotations: self.annotations,
             json_name: self.json_name,
+            setting: self.setting,
+            inherited: self.inherited,
             constant: self.constant.map(|constant| match constant {
                 Constant::Bool(value) => Const::Bool(value != 0),
                 Constant::Int(value) => Const::Int(value.into()),

@@ -6,8 +6,9 @@ use ir::{
     Const, Field, Global, GlobalId, Kind, NamedConst, Program, Role, Signature, TypeId, TypeName, Types,
 };
 
-use super::models;
 use super::table::Table;
+use super::{models, views};
+use crate::catalog::beans;
 use crate::classes::{Access, Class, ClassId, Classes, FieldId, JavaType, Method, Model, Static, Typed};
 
 /// The library's classes whose literals tests may pass, besides all of the project's.
@@ -18,7 +19,7 @@ const LITERALS: &str = "java.lang.String java.lang.Integer int java.lang.Object 
     java.math.BigDecimal java.lang.Comparable java.lang.RuntimeException java.util.concurrent.TimeUnit";
 
 /// Also gives the ids of the table's types.
-pub(super) fn build(program: &mut Program, table: Table) -> (Classes, Vec<TypeId>) {
+pub(super) fn build(program: &mut Program, table: Table, seams: &api::Seams) -> (Classes, Vec<TypeId>) {
     let mut classes = Classes { caught: table.caught, ..Classes::default() };
     let types = &mut program.types;
     types.nominal = true;
@@ -31,6 +32,7 @@ pub(super) fn build(program: &mut Program, table: Table) -> (Classes, Vec<TypeId
     for class in classes.ids() {
         classes.classes[class.0 as usize].layout = layout(&classes, class);
     }
+    views::add(&mut classes, types);
     let mut mapper = Mapper { types, classes: &mut classes };
     for (id, ty) in ids.iter().zip(&table.types) {
         let arguments = ty.arguments.iter().copied().map(TypeId).collect();
@@ -40,7 +42,8 @@ pub(super) fn build(program: &mut Program, table: Table) -> (Classes, Vec<TypeId
             _ => mapper.primitive(*id),
         }
     }
-    ids.iter().for_each(|id| mapper.add_methods(*id));
+    ids.iter().for_each(|id| mapper.add_methods(*id, false));
+    beans::mocked_classes(mapper.classes, seams).into_iter().for_each(|class| mapper.add_mock(class));
     add_statics(program, &mut classes);
     (classes, ids)
 }
@@ -165,8 +168,18 @@ impl Mapper<'_> {
         (access != Access::Public).then(|| self.classes[owner].package.clone())
     }
 
-    /// The methods of an interface have no functions. All others that are not abstract do, even a library's.
-    fn add_methods(&mut self, id: TypeId) {
+    /// It has no supertypes, so that nothing which makes or prepares real objects applies to it.
+    fn add_mock(&mut self, class: ClassId) {
+        let real = self.types[self.classes[class].ty].clone();
+        let id = self.types.intern(&format!("{}#mock", real.key), real.kind);
+        self.types[id].name = real.name;
+        self.classes.types.insert(id, JavaType::Class { class, arguments: Vec::new() });
+        self.classes.mocks.insert(class, id);
+        self.add_methods(id, true);
+    }
+
+    /// The methods of an interface or a mock have no functions. All others that are not abstract do, even a library's.
+    fn add_methods(&mut self, id: TypeId, is_mock: bool) {
         let Some(JavaType::Class { class, arguments }) = self.classes.java_type(id).cloned() else { return };
         let classes = &*self.classes;
         let declared = &classes[class];
@@ -182,7 +195,8 @@ impl Mapper<'_> {
             if !(method.is_static
                 || method.is_constructor()
                 || method.access == Access::Private
-                || is_interface && of_object)
+                || is_mock && method.is_final
+                || (is_interface || is_mock) && of_object)
             {
                 for name in std::iter::once(&method.signature).chain(&method.bridges) {
                     members.entry(name).or_insert(method);
@@ -191,7 +205,7 @@ impl Mapper<'_> {
         }
         let (mut methods, mut thrown) = (Vec::new(), Vec::new());
         for (name, method) in members {
-            let is_seam = is_interface || method.is_abstract;
+            let is_seam = is_interface || is_mock || method.is_abstract;
             let throws = is_seam.then(|| thrown_type(self.types, classes, &method.throws));
             thrown.extend(throws.map(|ty| (ty, method.throws.clone())));
             methods.push(ir::Method {

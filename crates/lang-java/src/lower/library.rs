@@ -6,6 +6,8 @@
 mod collections;
 mod decimals;
 mod effects;
+mod emptiness;
+mod frameworks;
 mod numbers;
 mod streams;
 mod text;
@@ -55,6 +57,7 @@ impl Lowerer<'_> {
             Some(Model::StringBuilder) => self.builder_method(call, receiver),
             Some(Model::Box) => self.box_method(call, receiver),
             Some(Model::Enum) => self.enum_method(call, receiver),
+            Some(Model::Collection) if self.is_page(receiver) => self.page_method(call, receiver),
             Some(Model::Collection) => self.collection_method(call, receiver),
             Some(Model::Map) => self.map_method(call, receiver),
             Some(Model::Optional) => self.optional_method(call, receiver),
@@ -87,7 +90,8 @@ impl Lowerer<'_> {
             ("java.time", _) => self.time_function(call),
             _ if call.name == "values" && call.args.is_empty() => self.enum_values(call),
             _ if call.signature == "valueOf(java.lang.String)" => self.enum_by_name(call),
-            _ => self.emptiness(call, package, class),
+            _ if call.name == "copyProperties" => self.copy_properties(call),
+            _ => self.emptiness(call),
         }
     }
 
@@ -204,48 +208,6 @@ impl Lowerer<'_> {
             }
             _ => None,
         }
-    }
-
-    /// The checks for empty text and collections that Commons, Spring, Guava and Hutool have.
-    fn emptiness(&mut self, call: &Invocation, package: &str, class: &str) -> Option<Operand> {
-        let homes =
-            ["org.apache.commons.", "org.springframework.util", "com.google.common.base", "cn.hutool.core."];
-        let classes = [
-            "StringUtils",
-            "CollectionUtils",
-            "MapUtils",
-            "Strings",
-            "StrUtil",
-            "CharSequenceUtil",
-            "CollUtil",
-        ];
-        let ([value], true) =
-            (&call.args[..], homes.iter().any(|it| package.starts_with(it)) && classes.contains(&class))
-        else {
-            return None;
-        };
-        let (trims, wants_empty) = match call.name {
-            "isEmpty" | "isNullOrEmpty" => (false, true),
-            "isNotEmpty" | "hasLength" => (false, false),
-            "isBlank" => (true, true),
-            "isNotBlank" | "hasText" => (true, false),
-            _ => return None,
-        };
-        let mut held = match self.model_of(value)? {
-            Model::String | Model::Collection => {
-                self.content_or(value, zero(self.element(self.type_of(value))))
-            }
-            Model::Map => value.clone(),
-            _ => return None,
-        };
-        if trims && self.type_of(&held) == self.basic.text {
-            held = self.intrinsic(ir::Intrinsic::TrimSpace, call.name, vec![held], self.basic.text);
-        }
-        let (nil, length) = (self.is_nil(value), self.len(&held));
-        let empty = self.binary_with(BinaryOp::Eq, length, 0);
-        let empty = self.approximately(empty);
-        let empty = self.binary(BinaryOp::Or, nil, empty);
-        Some(if wants_empty { empty } else { self.not(empty) })
     }
 
     pub fn library_constant(&mut self, field: &FieldSymbol) -> Option<Operand> {

@@ -139,7 +139,11 @@ impl<'a> Lowerer<'a> {
             }
             Place::Field(object, field) => {
                 self.check_not_nil(object);
-                let owner = self.ty(field.owner);
+                let inherits = |class: &crate::classes::Class| {
+                    class.layout.iter().map(|it| &self.classes[*it]).any(|it| it.inherited && it.name == field.name)
+                };
+                let is_inherited = self.classes.class_of(self.type_of(object)).is_some_and(inherits);
+                let owner = if is_inherited { self.type_of(object) } else { self.ty(field.owner) };
                 let fields = self.program.types.fields(self.element(owner));
                 let index = fields.iter().rposition(|it| it.name == field.name)?;
                 let object = self.coerce(object.clone(), owner);

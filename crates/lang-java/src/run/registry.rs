@@ -195,7 +195,8 @@ impl Table<'_> {
             self.out.number(field.typed.ty.0);
         }
 
-        let methods = types[id].methods.iter().filter(|_| class.is_some_and(|class| class.is_abstract));
+        let is_mocked = class.is_some_and(|class| class.is_abstract) || classes.is_mock(id);
+        let methods = types[id].methods.iter().filter(|_| is_mocked);
         let seams: Vec<_> =
             methods.filter_map(|it| Some((&it.name, types.signature(it.signature)?))).collect();
         self.out.count(seams.len());

@@ -97,7 +97,7 @@ impl<'a> Machine<'a> {
             Val::Reference { to: Target::Closure(closure), .. } => {
                 self.enter(closure.function, args, &closure.captures, closure.type_args.clone())
             }
-            Val::Reference { to: Target::Fake(place, ty), .. } => self.answer(place, *ty, ""),
+            Val::Reference { to: Target::Fake(place, ty), .. } => self.answer(place, *ty, "", &args),
             Val::Reference { to: Target::Nothing, .. } => Err(self.fail()),
             _ => Ok(self.external(function.cause(), Effect::Any, &args)),
         }
@@ -201,11 +201,11 @@ impl<'a> Machine<'a> {
         args: Vec<Val<'a>>,
     ) -> Outcome<'a> {
         if *self.kind(ty) != Kind::Interface {
-            let is_abstract =
-                self.program().types.method(ty, name).is_some_and(|method| method.function.is_none());
+            let types = &self.program().types;
+            let is_seam = |ty: &TypeId| types.method(*ty, name).is_some_and(|method| method.function.is_none());
             return match &receiver {
-                Val::Reference { to: Target::Fake(place, ty), .. } if is_abstract => {
-                    self.answer(place, *ty, name)
+                Val::Reference { to: Target::Fake(place, own), .. } if is_seam(&ty) || is_seam(own) => {
+                    self.answer(place, *own, name, &args)
                 }
                 _ => self.call_method(receiver, ty, name, args),
             };
@@ -225,7 +225,7 @@ impl<'a> Machine<'a> {
                 self.call_method(value.clone(), *held, name, args)
             }
             Held::Fake(place, ty) => {
-                let answer = self.answer(place, *ty, name)?;
+                let answer = self.answer(place, *ty, name, &args)?;
                 Ok(answer.inspect(|answer| _ = self.fill_output(*ty, name, answer, &args)))
             }
             // No other method of a context takes an argument.
@@ -291,7 +291,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a fake's next answer, which becomes an input of its own even where the case only repeats one.
-    pub(super) fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str) -> Outcome<'a> {
+    pub(super) fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str, args: &[Val<'a>]) -> Outcome<'a> {
         let types = &self.program().types;
         let (key, answer_types) = ((Place::clone(place), method), self.program().answer(ty, method));
         let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();
@@ -313,6 +313,9 @@ impl<'a> Machine<'a> {
         // A run builds its answers beforehand, so their probes are not here in the trace.
         let muted = self.muted;
         let build = |(result, (value, ty)): (usize, (&Value, &TypeId))| {
+            if let Value::SameAs(argument) = value {
+                return Ok(args.get(*argument).cloned().unwrap_or(Val::Unknown(LOST)));
+            }
             let part = Part::Answer { method: method.to_owned(), occurrence, result };
             self.muted =
                 value.contains(&|value| matches!(value, Value::Call(_) | Value::Prepared(..))) || muted;

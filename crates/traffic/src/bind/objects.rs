@@ -156,6 +156,10 @@ impl Binder<'_> {
             let state = types.element(ty).filter(|state| !types.fields(*state).is_empty());
             return state.map_or(Value::Zero, |state| self.structure(recorded, state, ty));
         };
+        // Where tests mock a concrete class, the recorder saw a real object, whose type has the same name.
+        let is_mocked = catalog.recipes.get(&ty).is_some_and(|recipe| recipe.fakeable);
+        let mut namesakes = types.iter().filter(|(_, it)| is_mocked && it.name == types[ty].name);
+        let ty = namesakes.next().map_or(ty, |(real, _)| real);
         let finishers = catalog.callable_ids().filter(|id| {
             let callable = &catalog[*id];
             callable.is_method

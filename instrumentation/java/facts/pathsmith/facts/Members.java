@@ -81,6 +81,9 @@ final class Members {
             return;
         }
         Integer file = usage.classes.get(type);
+        if (file != null) {
+            table.setOwn(type);
+        }
         List<JsonObject> methods = new ArrayList<>();
         List<JsonObject> fields = new ArrayList<>();
         for (Element member : type.getEnclosedElements()) {
@@ -89,7 +92,7 @@ final class Members {
                 continue;
             }
             if (member.getKind() == ElementKind.FIELD) {
-                fields.add(field((VariableElement) member));
+                fields.add(field((VariableElement) member, member.asType()));
             } else if (member.getKind() == ElementKind.METHOD || member.getKind() == ElementKind.CONSTRUCTOR) {
                 ExecutableElement method = (ExecutableElement) member;
                 methods.add(method(method, (ExecutableType) method.asType()).put("bridges", bridges(type, method)));
@@ -98,8 +101,29 @@ final class Members {
         if (isAbstract(type) && !isPlatform(type)) {
             methods.addAll(specialized(type));
         }
+        if (file != null) {
+            fields.addAll(injectedByLibrary(type));
+            record.put("annotations", Annotations.names(type));
+        }
         record.put("reaches_out", file != null && usage.initializers.reachesOut(type));
         record.put("file", file).put("methods", methods).put("fields", fields);
+    }
+
+    /** The fields that a framework fills in a library's base class, as the project's subclass sees them. */
+    private List<JsonObject> injectedByLibrary(TypeElement type) {
+        List<JsonObject> records = new ArrayList<>();
+        for (TypeElement ancestor : table.supertypes(type)) {
+            if (table.isOwn(ancestor) || usage.classes.containsKey(ancestor) || !ancestor.getKind().isClass()) {
+                break;
+            }
+            for (VariableElement field : ElementFilter.fieldsIn(ancestor.getEnclosedElements())) {
+                if (Annotations.isInjected(field)) {
+                    TypeMirror view = types.asMemberOf((DeclaredType) type.asType(), field);
+                    records.add(field(field, view).put("inherited", true));
+                }
+            }
+        }
+        return records;
     }
 
     /** The methods that an overriding method could see differently: those of generic supertypes. */
@@ -123,7 +147,7 @@ final class Members {
         return signatures;
     }
 
-    /** The abstract methods of generic supertypes, as this type sees them. */
+    /** The methods of generic supertypes that a mock answers, as this type sees them. */
     private List<JsonObject> specialized(TypeElement type) {
         List<JsonObject> records = new ArrayList<>();
         if (overridable(type).isEmpty()) {
@@ -136,7 +160,7 @@ final class Members {
             seen.addAll(bridges(type, method));
         }
         for (ExecutableElement method : overridable(type)) {
-            if (method.getModifiers().contains(Modifier.ABSTRACT)
+            if ((method.getModifiers().contains(Modifier.ABSTRACT) || type.getKind().isInterface())
                     && inherited.contains(method)
                     && seen.add(table.signature(method))) {
                 ExecutableType view = (ExecutableType) types.asMemberOf((DeclaredType) type.asType(), method);
@@ -154,6 +178,7 @@ final class Members {
             TypeMirror type = view.getParameterTypes().get(at);
             parameters.add(new JsonObject()
                     .put("name", parameter.getSimpleName())
+                    .put("setting", Annotations.setting(Annotations.setting(method) == null ? parameter : method))
                     .put("typed", typed(type, parameter.asType(), bindings))
                     .put("instantiated", table.id(type, bindings)));
         }
@@ -177,6 +202,7 @@ final class Members {
                 .put("deprecated", elements.isDeprecated(method))
                 .put("generic", !view.getTypeVariables().isEmpty())
                 .put("instantiable", bindings.size() == view.getTypeVariables().size())
+                .put("injects", Annotations.isInjected(method) || Annotations.setting(method) != null)
                 .put("reads_only", usage.readsOnly(method))
                 .put("params", parameters)
                 .put("result", isVoid ? null : typed(result, method.getReturnType(), bindings))
@@ -196,7 +222,7 @@ final class Members {
         return classes;
     }
 
-    private JsonObject field(VariableElement field) {
+    private JsonObject field(VariableElement field, TypeMirror type) {
         ExecutableElement getter = usage.getters.get(field);
         boolean isStatic = field.getModifiers().contains(Modifier.STATIC);
         String accessor = getter == null ? null : table.signature(getter);
@@ -205,30 +231,17 @@ final class Members {
         }
         return new JsonObject()
                 .put("name", field.getSimpleName())
-                .put("typed", typed(field.asType(), field.asType(), Map.of()))
+                .put("typed", typed(type, field.asType(), Map.of()))
                 .put("access", TypeTable.access(field))
                 .put("is_static", isStatic)
                 .put("is_final", field.getModifiers().contains(Modifier.FINAL))
                 .put("assigned", usage.assigned.contains(field))
                 .put("counted", usage.counted.contains(field))
-                .put("annotations", field.getAnnotationMirrors().stream()
-                        .map(it -> it.getAnnotationType().asElement().getSimpleName())
-                        .toList())
-                .put("json_name", jsonName(field))
+                .put("annotations", Annotations.names(field))
+                .put("json_name", Annotations.jsonName(field))
+                .put("setting", Annotations.setting(field))
                 .put("constant", constant(field.getConstantValue()))
                 .put("getter", accessor);
-    }
-
-    /** The name that Jackson, Gson or Fastjson is told to give the field, if any. */
-    private static String jsonName(VariableElement field) {
-        return field.getAnnotationMirrors().stream()
-                .filter(it -> it.getAnnotationType().asElement().getSimpleName().toString()
-                        .matches("JsonProperty|SerializedName|JSONField"))
-                .flatMap(it -> it.getElementValues().entrySet().stream())
-                .filter(it -> it.getKey().getSimpleName().toString().matches("value|name"))
-                .map(it -> String.valueOf(it.getValue().getValue()))
-                .findFirst()
-                .orElse(null);
     }
 
     /** Floats go by their bits and text by its UTF-16 units, since JSON cannot hold all of either. */

@@ -39,6 +39,8 @@ final class TypeTable {
     private final Map<String, Integer> classIds = new HashMap<>();
     private final List<JsonObject> classRecords = new ArrayList<>();
     private final Set<Integer> described = new LinkedHashSet<>();
+    /** The project's classes, in this module and in earlier ones. */
+    private final Set<Integer> own = new LinkedHashSet<>();
     /** The classes that the current module has mentioned. */
     private final Map<TypeElement, Integer> mentioned = new LinkedHashMap<>();
 
@@ -100,7 +102,9 @@ final class TypeTable {
 
     private TypeMirror bound(TypeVariable type, Map<Element, TypeMirror> bindings) {
         if (!type.asElement().getSimpleName().toString().startsWith("<captured")) {
-            return bindings.getOrDefault(type.asElement(), types.erasure(type));
+            // MyBatis-Plus gives back any kind of page that it is given.
+            boolean isPage = types.erasure(type).toString().endsWith(".metadata.IPage");
+            return bindings.getOrDefault(type.asElement(), isPage ? type.getUpperBound() : types.erasure(type));
         }
         return type.getLowerBound().getKind() == TypeKind.NULL ? type.getUpperBound() : type.getLowerBound();
     }
@@ -183,6 +187,14 @@ final class TypeTable {
             outline(type, classRecords.get(id));
         }
         return id;
+    }
+
+    void setOwn(TypeElement type) {
+        own.add(classId(type));
+    }
+
+    boolean isOwn(TypeElement type) {
+        return own.contains(classId(type));
     }
 
     List<TypeElement> mentioned() {

@@ -130,7 +130,8 @@ final class Builder {
         Object[] values = new Object[types.length];
         int count = in.number();
         for (int i = 0; i < Math.max(count, types.length); i++) {
-            values[i] = i < count ? value(types[i]) : value(types[i], Tag.ZERO);
+            int tag = i < count ? in.number() : Tag.ZERO;
+            values[i] = tag == Tag.SAME_AS ? new Fakes.Argument(in.number()) : noted(value(types[i], tag));
         }
         return values;
     }
@@ -174,11 +175,12 @@ final class Builder {
                 }
                 return array;
             case COLLECTION:
-                Collection<Object> collection = Library.collection(catalog.erasure(type));
+                boolean isPage = Frameworks.isPage(type);
+                Collection<Object> collection = Library.collection(isPage ? List.class : catalog.erasure(type));
                 for (int count = count(tag, Tag.LIST); count > 0; count--) {
                     collection.add(value(type.element));
                 }
-                return collection;
+                return isPage ? Frameworks.page(type, new ArrayList<>(collection), catalog) : collection;
             case MAP:
                 Map<Object, Object> map = Library.map(catalog.erasure(type));
                 for (int count = count(tag, Tag.MAP); count > 0; count--) {

@@ -46,7 +46,7 @@ final class Callable {
     Object call(Object[] args) throws ReflectiveOperationException {
         if (member == null) {
             Class<?> type = catalog.load(owner);
-            member = action == Action.ASSIGN ? Agent.open(type.getDeclaredField(name)) : Agent.open(find(type));
+            member = action == Action.ASSIGN ? Catalog.field(type, name) : Agent.open(find(type));
         }
         if (action == Action.STATIC) {
             return ((Method) member).invoke(null, args);

@@ -135,15 +135,29 @@ final class Catalog {
         return type.constants;
     }
 
+    /** Null for each slot that getters read. */
     Field[] fields(Type type) throws NoSuchFieldException {
         if (type.fields == null) {
             Field[] fields = new Field[type.slots.size()];
             for (int i = 0; i < fields.length; i++) {
-                fields[i] = Agent.open(load(type.slots.get(i).owner()).getDeclaredField(type.slots.get(i).name()));
+                Type.Slot slot = type.slots.get(i);
+                fields[i] = slot.name().endsWith(")") ? null : field(load(slot.owner()), slot.name());
             }
             type.fields = fields;
         }
         return type.fields;
+    }
+
+    /** One that the class declares or inherits. */
+    static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+        try {
+            return Agent.open(owner.getDeclaredField(name));
+        } catch (NoSuchFieldException missing) {
+            if (owner.getSuperclass() == null) {
+                throw missing;
+            }
+            return field(owner.getSuperclass(), name);
+        }
     }
 
     Global global(int id) {

@@ -20,6 +20,9 @@ final class Fakes {
 
     record Call(int fake, Type.Seam seam, Object[] args) {}
 
+    /** An answer that gives back one of its call's arguments. */
+    record Argument(int index) {}
+
     /** Null until calls are wanted. */
     List<Call> calls;
     /** The fake whose constructor is running, which a test has had no chance to stub. */
@@ -112,7 +115,10 @@ final class Fakes {
                 tracer.raised(thrown);
                 throw thrown;
             }
-            return method.getReturnType() == void.class ? null : answer[0];
+            if (method.getReturnType() == void.class) {
+                return null;
+            }
+            return answer[0] instanceof Argument given ? args[given.index()] : answer[0];
         }
 
         private Object[] take(Type.Seam seam, Object[] args) {

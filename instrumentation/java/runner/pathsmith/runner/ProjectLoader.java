@@ -60,6 +60,11 @@ final class ProjectLoader extends URLClassLoader {
         return defineClass(name, bytes, 0, bytes.length, new CodeSource(location, (CodeSigner[]) null));
     }
 
+    /** Null if nothing has used the class. */
+    Class<?> loaded(String name) {
+        return findLoadedClass(name);
+    }
+
     boolean isOwn(String className) {
         return own.contains(className);
     }

@@ -131,6 +131,7 @@ public final class Server implements Runnable {
                 tracer.stop(Thrown.inSetup(thrown, stage));
             }
         }
+        Frameworks.clearThread(stage.catalog().loader);
         watchdog.end();
         String harm = stage.world().restore(full ? FULL_SETTLING_MILLIS : TRACE_SETTLING_MILLIS);
         Outcome verdict = tracer.takeVerdict();

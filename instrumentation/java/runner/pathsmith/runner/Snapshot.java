@@ -181,9 +181,10 @@ final class Snapshot {
         return true;
     }
 
-    private void collection(Object value, Type type) {
+    private void collection(Object value, Type type) throws ReflectiveOperationException {
+        Object held = Frameworks.isPage(type) ? Frameworks.items(type, value) : value;
         // Walking any other iterable may use it up.
-        if (!(value instanceof Collection<?> collection)) {
+        if (!(held instanceof Collection<?> collection)) {
             out.number(Tag.OPAQUE);
             return;
         }
@@ -250,7 +251,8 @@ final class Snapshot {
         out.number(Tag.POINTER).number(Tag.STRUCT).number(fields.length);
         for (int i = 0; i < fields.length; i++) {
             out.number(i);
-            value(fields[i].get(value), type.slots.get(i).type(), false);
+            Type.Slot slot = type.slots.get(i);
+            value(fields[i] == null ? Frameworks.follow(value, slot.name()) : fields[i].get(value), slot.type(), false);
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What {@link java.lang.reflect.Proxy} is to an interface, for an abstract class. */
+/** What {@link java.lang.reflect.Proxy} is to an interface, for a class. */
 final class Subclass {
     private static final Map<Class<?>, Subclass> KNOWN = new HashMap<>();
     private static final String HANDLER = InvocationHandler.class.descriptorString();
@@ -79,7 +79,7 @@ final class Subclass {
         return object;
     }
 
-    /** The abstract methods, and the two that a mock always answers by its identity. */
+    /** Of an abstract class, the abstract methods and the two that a mock answers by its identity; else all. */
     private static Method[] overridden(Class<?> base) {
         List<Method> candidates = new ArrayList<>();
         for (Class<?> type = base; type != null; type = type.getSuperclass()) {
@@ -93,7 +93,10 @@ final class Subclass {
         List<Method> chosen = new ArrayList<>();
         nearest.forEach((key, method) -> {
             boolean isIdentity = key.equals("equals(Ljava/lang/Object;)Z") || key.equals("hashCode()I");
-            if (Modifier.isAbstract(method.getModifiers()) || isIdentity && !Modifier.isFinal(method.getModifiers())) {
+            boolean isMocked = !Modifier.isAbstract(base.getModifiers())
+                    && (method.getDeclaringClass() != Object.class || method.getName().equals("toString"));
+            boolean isFixed = (method.getModifiers() & (Modifier.FINAL | Modifier.STATIC | Modifier.PRIVATE)) != 0;
+            if (Modifier.isAbstract(method.getModifiers()) || (isIdentity || isMocked) && !isFixed) {
                 chosen.add(method);
             }
         });
