@@ -48,7 +48,10 @@ pub(crate) fn build(sources: &Sources, package: PackageId) -> Offer {
         settings: Settings::read(module.resources.iter().chain(&module.test_resources)),
         package: &program[package].path,
         functions: program.function_ids().map(|id| (program[id].key.as_str(), id)).collect(),
-        offer: Offer { catalog: Catalog { package, services, models, ..Catalog::default() }, members: Vec::new() },
+        offer: Offer {
+            catalog: Catalog { package, services, models, ..Catalog::default() },
+            members: Vec::new(),
+        },
         offered: FxHashSet::default(),
     };
     focal::add(&mut builder);

@@ -39,7 +39,10 @@ pub fn conditions(dialect: &dyn Dialect, scope: Scope, test: &Test) -> Vec<Strin
     edges.sort_by_cached_key(|(is_shared, edge)| (is_routine(*edge), *is_shared, !is_focal(edge)));
     // What ends a call that fails is the last thing that it decided.
     let is_decision = |edge: &Edge| {
-        is_focal(edge) && program[edge.site()].kind == SiteKind::Condition && !is_routine(*edge)
+        let is_near = focal.is_some_and(|it| program[it].file == program[program[edge.site()].function].file);
+        (is_focal(edge) || is_near && program.types.nominal)
+            && program[edge.site()].kind == SiteKind::Condition
+            && !is_routine(*edge)
     };
     let last = trace.iter().rev().map(|step| step.edge).find(is_decision);
     edges.splice(..0, last.filter(|_| ends_badly(test)).map(|edge| (true, edge)));

@@ -90,7 +90,8 @@ fn is_injected(scope: Scope, makers: &Makers, reads: Option<&Reads>, ty: TypeId,
     let calls = if let Value::Prepared(_, calls) = value { &calls[..] } else { &[] };
     let (sources, is_called) =
         (makers.of(ty), |id: &api::CallableId| calls.iter().any(|call| call.callable == *id));
-    let is_needless = |id: &api::CallableId| reads.is_some_and(|it| !it.is_partial && !makers.is_read(*id, it));
+    let is_needless =
+        |id: &api::CallableId| reads.is_some_and(|it| !it.is_partial && !makers.is_read(*id, it));
     let is_met = |id: &api::CallableId| is_called(id) || is_needless(id);
     let is_service = scope.catalog.services.contains(&ty);
     sources.injections.iter().all(|id| if is_service { is_met(id) } else { is_called(id) })
@@ -212,7 +213,8 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
         let in_receiver = callable.is_method && slot.place.root == Root::Arg(0) && !in_answer;
         let is_optional = matches!(slot.place.parts.last(), Some(Part::Field(_))) && !in_receiver;
         let value = case.at(&slot.place);
-        let is_bare = slot.place.parts.last() != Some(&Part::Inner) && !is_injected(scope, makers, reads, slot.ty, value);
+        let is_bare = slot.place.parts.last() != Some(&Part::Inner)
+            && !is_injected(scope, makers, reads, slot.ty, value);
         match (value, types.kind(slot.ty)) {
             _ if is_bare && *value != Value::Zero => false,
             _ if implicit::is_unexpected(scope.program, value, slot.ty) => false,

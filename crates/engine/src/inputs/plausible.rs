@@ -10,7 +10,7 @@ use super::{Factory, samples};
 /// How the names of some fields end, the numbers that suit them, and a few to try.
 const RANGES: [(&str, RangeInclusive<i128>, &[i128]); 4] = [
     ("id ids", 1..=999_999_999, &[1001, 42, 7]),
-    ("status state type kind flag level mode gender", 0..=9, &[1, 0, 2, 3, 4, 5, 9]),
+    ("status state type kind flag level mode gender", 0..=5, &[1, 0, 2, 3, 4, 5]),
     ("count quantity qty stock num page age days minutes points", 0..=10_000, &[2, 1, 5, 10, 100, 1000]),
     ("amount balance cents cost fee price total", 0..=10_000_000, &[2500, 499, 12_990, 1, 1_000_000]),
 ];
@@ -27,7 +27,8 @@ impl Factory<'_> {
     pub fn is_decimal(&self, ty: TypeId) -> bool {
         let types = &self.scope.program.types;
         let fields = types.element(ty).map_or(&[][..], |it| types.fields(it));
-        types[ty].role == Some(Role::Approximate) && fields.iter().map(|it| &it.name).eq(["unscaled", "scale"])
+        types[ty].role == Some(Role::Approximate)
+            && fields.iter().map(|it| &it.name).eq(["unscaled", "scale"])
     }
 
     /// Nothing if the value suits its field; otherwise some that do, the nearest first.
@@ -35,7 +36,8 @@ impl Factory<'_> {
         let (types, name) = (&self.scope.program.types, slot.name.split('(').next().unwrap_or_default());
         let number = match (value, types.kind(slot.ty)) {
             (Value::Pointer(parts), _) if self.is_decimal(slot.ty) => {
-                let is_money = samples::words_in(name).iter().any(|it| RANGES[3].0.split(' ').any(|word| word == it));
+                let is_money =
+                    samples::words_in(name).iter().any(|it| RANGES[3].0.split(' ').any(|word| word == it));
                 return better_decimals(parts, is_money || is_business);
             }
             (_, Kind::Int { .. }) if types[slot.ty].role.is_some() => return Vec::new(),

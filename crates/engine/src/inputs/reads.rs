@@ -34,7 +34,9 @@ impl Reads {
     fn new(scope: Scope, by_key: &FxHashMap<&str, FunctionId>, start: FunctionId) -> Self {
         let (mut reads, types) = (Self::default(), &scope.program.types);
         let (mut found, mut seen, mut next) = (vec![start], FxHashSet::from_iter([start]), 0);
-        while let Some(function) = found.get(next).filter(|_| next < MOST_FUNCTIONS).map(|id| &scope.program[*id]) {
+        while let Some(function) =
+            found.get(next).filter(|_| next < MOST_FUNCTIONS).map(|id| &scope.program[*id])
+        {
             next += 1;
             reads.add_fields(function, types);
             for instruction in function.instructions() {
@@ -44,7 +46,8 @@ impl Reads {
                         Callee::Function(id, _) => Some(*id),
                         Callee::Method(receiver, name) => {
                             let ty = function.type_of(receiver);
-                            let method = types.method(ty, name).filter(|_| *types.kind(ty) != Kind::Interface);
+                            let method =
+                                types.method(ty, name).filter(|_| *types.kind(ty) != Kind::Interface);
                             let id = method.and_then(|it| by_key.get(it.function.as_deref()?)).copied();
                             reads.methods.insert((ty, name.clone()));
                             reads.is_partial |= id.is_none() && scope.catalog.services.contains(&ty);
@@ -67,7 +70,8 @@ impl Reads {
         for instruction in function.instructions() {
             match (&instruction.op, instruction.targets.first()) {
                 (Op::FieldAddress(object, index), Some(target)) => {
-                    let fields = types.element(function.type_of(object)).map_or(&[][..], |it| types.fields(it));
+                    let fields =
+                        types.element(function.type_of(object)).map_or(&[][..], |it| types.fields(it));
                     addresses.extend(fields.get(*index as usize).map(|field| (*target, &*field.name)));
                 }
                 (Op::Load(Operand::Local(address)), Some(target)) => {
@@ -84,7 +88,8 @@ impl Reads {
 
     /// Whether it calls the method on something of this type.
     pub fn calls(&self, types: &ir::Types, ty: TypeId, method: &str) -> bool {
-        let fits = |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
+        let fits =
+            |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
         self.methods.iter().any(|(receiver, name)| name == method && fits(*receiver))
     }
 }

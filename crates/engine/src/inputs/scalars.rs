@@ -43,7 +43,7 @@ impl Factory<'_> {
     }
 
     /// The nearest integer of the type.
-    pub(super) fn fit(&self, number: i128, ty: TypeId) -> Value {
+    pub fn fit(&self, number: i128, ty: TypeId) -> Value {
         let types = &self.scope.program.types;
         Value::Int(match types.kind(ty) {
             _ if types[ty].role == Some(Role::Enumerated) => {
@@ -96,7 +96,7 @@ impl Factory<'_> {
         if self.words.checks_passwords && passwords::names_hash(name) {
             return passwords::HASH.to_vec();
         }
-        let suited = samples::texts_for(name).first().copied();
+        let suited = self.suited_texts(name);
         if suited.is_none() || self.dare(0.6) {
             if self.chance(0.5)
                 && let Some(text) = self.matching()
@@ -112,15 +112,21 @@ impl Factory<'_> {
             .map_or(Vec::new(), |text| text.as_bytes().to_vec())
     }
 
+    /// Among models, an address is a postal one.
+    fn suited_texts(&self, name: &str) -> Option<&'static [&'static str]> {
+        let is_postal = name == "address" && !self.scope.catalog.models.is_empty();
+        samples::texts_for(if is_postal { "street" } else { name }).first().copied()
+    }
+
     /// The samples that recorded texts keep from being drawn, for a test that none of those suits.
     pub fn displaced_texts(&self, ty: TypeId, name: &str) -> impl Iterator<Item = Value> + use<> {
-        let samples = samples::texts_for(name).first().copied().unwrap_or(samples::PLAIN_TEXTS);
+        let samples = self.suited_texts(name).unwrap_or(samples::PLAIN_TEXTS);
         samples.iter().take(if self.pool.recorded.of(ty, name).is_empty() { 0 } else { 2 }).map(Value::text)
     }
 
     /// Whether the text is one of the samples, and so needs no tidying.
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
-        match samples::texts_for(name).first() {
+        match self.suited_texts(name) {
             _ if self.pool.recorded.has_text(text) || text == passwords::HASH => true,
             _ if super::database::is_placeholder(text, name) => true,
             Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),

@@ -62,7 +62,9 @@ impl<'a> Factory<'a> {
         let words = super::Words::default();
         let random = ChaCha8Rng::seed_from_u64(index as u64);
         let is_scalar = self.is_wiring(callable) && self.is_plain(param.ty);
-        is_scalar.then(|| Factory::new(self.scope, self.makers, &words, self.pool, random).value(param.ty, &param.name))
+        is_scalar.then(|| {
+            Factory::new(self.scope, self.makers, &words, self.pool, random).value(param.ty, &param.name)
+        })
     }
 
     /// A scalar, or a library's number or time.
@@ -76,7 +78,8 @@ impl<'a> Factory<'a> {
     pub(super) fn needed(&mut self, ty: TypeId) -> Vec<CallableId> {
         let mut injections = self.makers.of(ty).injections.clone();
         let is_exact = |id: &CallableId| self.scope.catalog[*id].params[0].ty == ty;
-        if let Some(reads) = self.reads().filter(|it| !it.is_partial && self.scope.catalog.services.contains(&ty))
+        if let Some(reads) =
+            self.reads().filter(|it| !it.is_partial && self.scope.catalog.services.contains(&ty))
             && (injections.iter().all(is_exact) || !self.chance(0.5))
         {
             injections.retain(|id| self.makers.is_read(*id, reads));
@@ -96,7 +99,8 @@ impl<'a> Factory<'a> {
         others.truncate(if has_arguments { 0 } else { LEAST_PROPERTIES.saturating_sub(chosen.len()) });
         chosen.extend(others);
         chosen.sort_by_key(|id| (catalog[*id].params.get(1).is_none_or(|it| it.name != "id"), *id));
-        let is_adder = |id: &&CallableId| catalog[**id].name.starts_with("add") && catalog[**id].params.len() == 2;
+        let is_adder =
+            |id: &&CallableId| catalog[**id].name.starts_with("add") && catalog[**id].params.len() == 2;
         chosen.extend(sources.mutators.iter().filter(is_adder).filter(|id| self.makers.is_read(**id, reads)));
         for id in chosen {
             let is_plain = takes(&id).is_some_and(|ty| self.is_plain(ty));

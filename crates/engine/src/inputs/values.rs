@@ -168,8 +168,13 @@ impl<'a> Factory<'a> {
             || sources.constructors.is_empty() && !has_literals;
         let callables = if derived { &sources.producers } else { &sources.constructors };
         // A model is most plainly made as itself, and empty.
-        let is_plain = |id: &&CallableId| self.scope.catalog[**id].results == [ty] && self.scope.catalog[**id].params.is_empty();
-        let plain = callables.iter().find(is_plain).filter(|_| self.scope.catalog.models.contains(&ty) && !self.dare(0.3));
+        let is_plain = |id: &&CallableId| {
+            self.scope.catalog[**id].results == [ty] && self.scope.catalog[**id].params.is_empty()
+        };
+        let plain = callables
+            .iter()
+            .find(is_plain)
+            .filter(|_| self.scope.catalog.models.contains(&ty) && !self.dare(0.3));
         match plain.or_else(|| self.pick_early(callables)).filter(|_| self.chance(wants_call)) {
             Some(callable) => Value::Call(self.invocation(*callable, 0, depth)),
             None if self.scope.is_writable(ty) && !is_abstract => self.literal(ty, name, depth),

@@ -314,12 +314,16 @@ impl Minimiser<'_, '_, '_> {
                 };
                 let catalog = self.factory.scope.catalog;
                 let is_essential = |call: &api::Invocation| {
-                    catalog[call.callable].form == api::Form::Initializer || self.factory.is_wiring(call.callable)
+                    catalog[call.callable].form == api::Form::Initializer
+                        || self.factory.is_wiring(call.callable)
                 };
                 let (essential, optional): (Vec<_>, Vec<_>) = calls.iter().cloned().partition(is_essential);
                 let is_telling = catalog.models.contains(&slot.ty) && calls.len() <= TELLING_PROPERTIES;
                 let keep = if is_telling { Keep::Outcome } else { Keep::Edges };
-                without(&optional).into_iter().map(|fewer| (rebuilt([&essential[..], &fewer].concat()), keep)).collect()
+                without(&optional)
+                    .into_iter()
+                    .map(|fewer| (rebuilt([&essential[..], &fewer].concat()), keep))
+                    .collect()
             }
             Value::Fake(fake) => {
                 let variants = |(method, answers): (&String, &Vec<Vec<Value>>)| {
@@ -346,8 +350,12 @@ impl Minimiser<'_, '_, '_> {
     /// Replacements that would be easier to read. Each lowers some measure, so that trying them ends.
     fn plainer(&mut self, value: &Value, slot: &Slot) -> Vec<Value> {
         let scope = self.factory.scope;
-        let is_service = scope.catalog.services.contains(&slot.ty) || is_service(scope, &self.case) && matches!(value, Value::Fake(_));
-        if is_service || scope.catalog.models.contains(&slot.ty) && matches!(value, Value::Call(call) if call.args.is_empty()) {
+        let is_service = scope.catalog.services.contains(&slot.ty)
+            || is_service(scope, &self.case) && matches!(value, Value::Fake(_));
+        if is_service
+            || scope.catalog.models.contains(&slot.ty)
+                && matches!(value, Value::Call(call) if call.args.is_empty())
+        {
             return Vec::new();
         }
         let mut options: Vec<Value> = (0..3).map(|_| self.factory.present(slot.ty, slot.name)).collect();

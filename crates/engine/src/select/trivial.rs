@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Case, End, Form, Invocation, Result, Scope, Surroundings, Value};
-use ir::{SiteKind, TypeId};
+use ir::{Op, SiteKind, TypeId};
 
 use super::Chosen;
 use super::stabilise::Agreement;
@@ -20,8 +20,10 @@ fn is_straight(scope: Scope, chosen: &Chosen) -> bool {
 pub fn drop_bare_constructors(scope: Scope, chosen: &mut Vec<Chosen>) {
     let is_bare = |test: &Chosen| {
         let callable = &scope.catalog[test.test.case.callable];
-        let is_state = |it: &Value| matches!(it, Value::Int(_) | Value::Text(_) | Value::Float(_) | Value::Bool(_));
-        let has_state = test.test.expected.effects.iter().flat_map(|it| &it.results).any(|it| it.contains(&is_state));
+        let is_state =
+            |it: &Value| matches!(it, Value::Int(_) | Value::Text(_) | Value::Float(_) | Value::Bool(_));
+        let has_state =
+            test.test.expected.effects.iter().flat_map(|it| &it.results).any(|it| it.contains(&is_state));
         callable.form == Form::Constructor
             && is_straight(scope, test)
             && (!has_state || scope.catalog.services.contains(&callable.results[0]))
@@ -56,15 +58,21 @@ fn accessed_model(scope: Scope, chosen: &Chosen) -> Option<TypeId> {
         Form::Observer => case.args.len() == 1 && property(scope, case.callable).is_some(),
         _ => false,
     };
-    (callable.is_method && is_accessor && is_straight(scope, chosen) && case.globals.is_empty()).then_some(model)
+    (callable.is_method && is_accessor && is_straight(scope, chosen) && case.globals.is_empty())
+        .then_some(model)
 }
 
-/// The name of the one field that an accessor touches, if it calls nothing.
+/// The name of the one field that an accessor touches, if it does no more than load or store it.
 fn property(scope: Scope<'_>, accessor: api::CallableId) -> Option<&str> {
     let id = scope.catalog[accessor].function?;
-    let calls = scope.program[id].instructions().any(|it| matches!(it.op, ir::Op::Call(_)));
+    let is_plain = scope.program[id].instructions().all(|it| {
+        matches!(
+            it.op,
+            Op::Statement | Op::Mark(_) | Op::Copy(_) | Op::FieldAddress(..) | Op::Load(_) | Op::Store(..)
+        )
+    });
     match crate::inputs::fields_used(scope.program, id).collect::<Vec<_>>()[..] {
-        [only] if !calls => Some(only),
+        [only] if is_plain => Some(only),
         _ => None,
     }
 }
@@ -76,7 +84,8 @@ pub fn merge_accessors(explorer: &Explorer, chosen: &mut Vec<Chosen>) -> Result<
     let models: BTreeSet<TypeId> = chosen.iter().filter_map(|it| accessed_model(scope, it)).collect();
     let mut trips = Vec::new();
     for model in models {
-        let members: Vec<usize> = (0..chosen.len()).filter(|at| accessed_model(scope, &chosen[*at]) == Some(model)).collect();
+        let members: Vec<usize> =
+            (0..chosen.len()).filter(|at| accessed_model(scope, &chosen[*at]) == Some(model)).collect();
         let cases: Vec<&Case> = members.iter().map(|at| &chosen[*at].test.case).collect();
         trips.extend(round_trip(explorer, model, &cases).map(|case| (case, members)));
     }
@@ -128,7 +137,9 @@ fn round_trip(explorer: &Explorer, model: TypeId, members: &[&Case]) -> Option<C
         let own = Invocation { callable: case.callable, args: case.args[1..].to_vec() };
         for call in calls.iter().chain([&own]).filter(|it| catalog[it.callable].params[0].ty == model) {
             match catalog[call.callable].form {
-                Form::Setter if !call.args.contains(&Value::Zero) => drop(setters.insert(call.callable, call.clone())),
+                Form::Setter if !call.args.contains(&Value::Zero) => {
+                    drop(setters.insert(call.callable, call.clone()))
+                }
                 Form::Observer => drop(getters.insert(call.callable)),
                 _ => {}
             }

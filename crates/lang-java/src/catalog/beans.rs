@@ -46,7 +46,8 @@ pub(super) fn is_model(classes: &Classes, id: ClassId) -> bool {
     }
     let has_dependency =
         class.layout.iter().map(|it| &classes[*it]).any(|it| roles::is_marked(it) && it.setting.is_none());
-    let is_filled = |method: &Method| method.name.starts_with("set") && !method.injects || method.name == "builder";
+    let is_filled =
+        |method: &Method| method.name.starts_with("set") && !method.injects || method.name == "builder";
     is_annotated(class, ENTITIES)
         || !has_dependency && methods(classes, id).all(is_accessor) && methods(classes, id).any(is_filled)
 }
@@ -64,8 +65,12 @@ fn is_accessor(method: &Method) -> bool {
 pub(super) fn wired_classes(classes: &Classes) -> BTreeSet<ClassId> {
     let given = |bean: ClassId| {
         let fields = classes[bean].layout.iter().map(|it| &classes[*it]);
-        let params = methods(classes, bean).filter(|it| it.injects || it.is_constructor()).flat_map(|it| &it.params);
-        fields.filter(|it| roles::is_injected(classes, it)).map(|it| &it.typed).chain(params.map(|it| &it.typed))
+        let params =
+            methods(classes, bean).filter(|it| it.injects || it.is_constructor()).flat_map(|it| &it.params);
+        fields
+            .filter(|it| roles::is_injected(classes, it))
+            .map(|it| &it.typed)
+            .chain(params.map(|it| &it.typed))
     };
     let beans = classes.ids().filter(|id| is_bean(classes, *id));
     beans.flat_map(given).filter_map(|typed| classes.class_id(typed.ty)).collect()

@@ -246,7 +246,8 @@ impl Supplier<'_, '_> {
             true => ways.is_obtainable(),
             false => ways.subtypes.iter().any(|it| library::offers(&classes[*it])),
         };
-        self.is_only_mocked(id) || self.can_mock(id) && !is_data && roles::is_dependency(classes, id, &ways.subtypes)
+        self.is_only_mocked(id)
+            || self.can_mock(id) && !is_data && roles::is_dependency(classes, id, &ways.subtypes)
     }
 
     fn add_answers(&mut self, ty: TypeId, depth: u32) {

@@ -35,8 +35,11 @@ impl Settings {
     pub fn read<'a>(directories: impl Iterator<Item = &'a PathBuf> + Clone) -> Self {
         let mut settings = Self::default();
         directories.clone().for_each(|directory| settings.read_files(directory, "application"));
-        let active = settings.expand("${spring.profiles.active}", 0).map(|(text, _)| text).unwrap_or_default();
-        for profile in active.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.contains(['/', '\\'])) {
+        let active =
+            settings.expand("${spring.profiles.active}", 0).map(|(text, _)| text).unwrap_or_default();
+        for profile in
+            active.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.contains(['/', '\\']))
+        {
             directories.clone().for_each(|it| settings.read_files(it, &format!("application-{profile}")));
         }
         settings
@@ -68,7 +71,9 @@ impl Settings {
 
     /// The text with its placeholders filled in, and where the first of them came from.
     fn expand(&self, text: &str, depth: u32) -> Option<(String, String)> {
-        let Some((before, rest)) = text.split_once("${") else { return Some((text.to_owned(), String::new())) };
+        let Some((before, rest)) = text.split_once("${") else {
+            return Some((text.to_owned(), String::new()));
+        };
         let mut open = 1;
         let end = rest.find(|letter| {
             open += i32::from(letter == '{') - i32::from(letter == '}');
@@ -87,7 +92,9 @@ impl Settings {
     /// `None` if there is no value, or none that belongs in a test, as secrets and servers' addresses do not.
     pub fn value(&self, expression: &str, typed: &Typed) -> Option<Setting> {
         let (text, origin) = self.expand(expression, 0)?;
-        let is_address = ["host", "addr", "endpoint", "server", "url", "uri"].iter().any(|it| relaxed(expression).contains(it));
+        let is_address = ["host", "addr", "endpoint", "server", "url", "uri"]
+            .iter()
+            .any(|it| relaxed(expression).contains(it));
         if is_address || text.len() > LONGEST_VALUE || ["#{", "://", "@"].iter().any(|it| text.contains(it)) {
             return None;
         }
@@ -137,7 +144,8 @@ mod tests {
             cache: redis://cache\r\n  loop: ${shop.loop}\r\n  alias: ${shop.api-key}\r\n---\r\nshop:\r\n  name: other\r\n";
         settings.add("application.yml", yaml);
         settings.add("application.properties", "# limits\nshop.brand = Acme\nshop.limit: 3000000000\n");
-        let typed = Typed { ty: ir::TypeId(0), erased: erased.to_owned(), declared: String::new(), variable: None };
+        let typed =
+            Typed { ty: ir::TypeId(0), erased: erased.to_owned(), declared: String::new(), variable: None };
         settings.value(expression, &typed).map(|it| (it.value, it.origin))
     }
 
@@ -150,13 +158,18 @@ mod tests {
             Some((object(decimal), "shop.freeFrom in application.yml".to_owned()))
         );
         assert_eq!(value("${shop.name}!", "java.lang.String").unwrap().0, object(Value::text("Acme store!")));
-        assert_eq!(value("${shop.days:${days:30}}", "int"), Some((Value::Int(30), "the default of shop.days".to_owned())));
+        assert_eq!(
+            value("${shop.days:${days:30}}", "int"),
+            Some((Value::Int(30), "the default of shop.days".to_owned()))
+        );
         assert_eq!(value("${shop.limit}", "long").unwrap().0, Value::Int(3_000_000_000));
     }
 
     #[test]
     fn secrets_addresses_and_what_does_not_fit_are_left_out() {
-        for key in ["shop.api-key", "shop.alias", "shop.cache", "shop.loop", "shop.missing", "db.password:admin"] {
+        for key in
+            ["shop.api-key", "shop.alias", "shop.cache", "shop.loop", "shop.missing", "db.password:admin"]
+        {
             assert_eq!(value(&format!("${{{key}}}"), "java.lang.String"), None, "{key}");
         }
         assert_eq!(value("${shop.limit}", "int"), None);

@@ -39,7 +39,7 @@ impl Ways {
 
 impl Survey {
     pub fn new(builder: &Builder) -> Self {
-        let (mut survey, classes) = 
+        let (mut survey, classes) =
             (Self { wired: beans::wired_classes(builder.classes), ..Self::default() }, builder.classes);
         let (methods, constants) = library::members(classes);
         for (method, names) in methods {

@@ -10,6 +10,7 @@ use super::input::{Expr, Place};
 
 use super::mock::Mock;
 use super::package::Package;
+use super::wiring::{Injection, Wiring};
 use super::words::{is_reserved, variable_name};
 use crate::classes::ClassId;
 
@@ -97,6 +98,12 @@ pub(super) struct Body {
     pub shares_mocks: bool,
     /// Whether some condition found a null, which might be a field that is not injected.
     pub meets_null: bool,
+    /// Set if its receiver is a service.
+    pub wiring: Option<Wiring>,
+    pub injections: Vec<Injection>,
+    /// The private methods that it needs, and the statements that must run after it.
+    pub helpers: BTreeSet<String>,
+    pub cleanups: BTreeSet<String>,
 }
 
 pub(super) struct Writer<'a> {
@@ -116,6 +123,10 @@ pub(super) struct Writer<'a> {
     pub stub_throws: Throws,
     /// Whether some stub may be used before the call under test.
     pub has_doubtful_stub: bool,
+    /// The variable that holds the call's result.
+    pub result: Option<String>,
+    /// In a round trip, the variable that was stored in each field, by its object's variable and its index.
+    pub properties_set: BTreeMap<(String, usize), String>,
 }
 
 impl<'a> Writer<'a> {
@@ -126,6 +137,7 @@ impl<'a> Writer<'a> {
             meets_null: test.expected.edges().any(is_null),
             shares_subject: !care.is_literal && !care.stands_alone,
             shares_mocks: !care.stands_alone,
+            cleanups: super::leftovers::cleanups(package, test),
             ..Body::default()
         };
         Self {
@@ -139,12 +151,19 @@ impl<'a> Writer<'a> {
             is_exercised: false,
             stub_throws: Throws::Nothing,
             has_doubtful_stub: false,
+            result: None,
+            properties_set: BTreeMap::new(),
         }
     }
 
     /// `None` if some input cannot be written, or the result varies and there is nothing else to assert.
     pub fn write(mut self) -> Option<Body> {
         let args = self.arrange()?;
+        if super::round_trip::is_round_trip(self.package, self.test) {
+            self.check_round_trip(&args[0])?;
+            self.body.throws = self.body.throws.max(self.care.throws);
+            return Some(self.body);
+        }
         let outside = self.body.throws;
         let call = self.invoke(self.test.case.callable, args)?;
         let before_checks = self.body.statements.len();
@@ -193,6 +212,7 @@ impl<'a> Writer<'a> {
             }
             if is_receiver {
                 self.mark_subject(start, &expr.code);
+                self.note_wiring(&expr.code);
             }
             self.args.push(expr);
         }
@@ -238,6 +258,7 @@ impl<'a> Writer<'a> {
         !expr.is_name
             && (is_changed
                 || is_returned
+                || self.is_passed_on(index)
                 || case.args.contains(&Value::SameAs(index))
                 || is_long
                 || is_built && self.has_patch()

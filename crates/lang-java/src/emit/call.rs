@@ -63,6 +63,15 @@ impl Package<'_> {
         Expr { is_built: expr.is_built, is_raw: self.is_raw(source), ..Expr::new(code, &class) }
     }
 
+    /// A model's raw type with a wildcard for each argument, which needs no warning suppressed.
+    fn with_wildcards(&self, source: String) -> String {
+        let model = self.classes.find(&source).map(|it| &self.classes[it]);
+        match model.filter(|it| it.type_parameters > 0 && self.catalog.models.contains(&it.ty)) {
+            Some(class) => format!("{source}<{}>", vec!["?"; class.type_parameters].join(",")),
+            None => source,
+        }
+    }
+
     fn is_raw(&self, source: &str) -> bool {
         self.classes
             .find(source.trim_end_matches("[]"))
@@ -98,12 +107,15 @@ impl Writer<'_> {
         if !is_chain && !calls.is_empty() {
             object = self.declare(object, place);
         }
-        for call in calls {
+        // The getters of a round trip are called by its assertions.
+        for call in calls.iter().filter(|it| package.catalog[it.callable].form != Form::Observer) {
             let mut args = vec![object.clone()];
             for (arg, place) in call.args.iter().zip(package.places(call.callable).into_iter().skip(1)) {
-                args.push(self.input(arg, place)?);
+                let expr = self.input(arg, place)?;
+                args.push(self.note_property(&object, call, expr, place));
             }
             let invoked = self.invoke(call.callable, args)?.expr;
+            self.note_injection(&object, call, &invoked.code);
             if is_chain {
                 object = invoked;
             } else {
@@ -167,9 +179,11 @@ impl Writer<'_> {
             result => (result.as_ref().map(|it| it.declared.clone()), "result".to_owned()),
         };
         let is_raw = declared.as_ref().is_some_and(|it| package.is_raw(it));
-        let expr =
-            Expr { code, class: declared.as_deref().map(erase), is_built: true, is_raw, ..Expr::default() };
-        Some(Invoked { expr, declared: declared.map(|it| package.typed(&it)), name })
+        let generic = declared.clone().filter(|it| it.contains('<'));
+        let class = declared.as_deref().map(erase);
+        let expr = Expr { code, class, is_built: true, is_raw, generic, ..Expr::default() };
+        let declared = declared.map(|it| package.typed(&package.with_wildcards(it)));
+        Some(Invoked { expr, declared, name })
     }
 
     /// Casts a receiver where its own type would lead to another method, or demand other arguments.

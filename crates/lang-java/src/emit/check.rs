@@ -7,38 +7,49 @@ use super::body::{Detail, Purpose, Writer};
 use super::expected::{LONGEST_EXPECTED, narrowed, printed};
 use super::input::{Expr, field, items, pointee};
 use super::literal;
-use super::package::{OBJECT, erase};
+use super::package::{OBJECT, type_arguments};
 use crate::classes::{Field, Model};
 
 /// For one object, its parts included.
 const MOST_CHECKS: usize = 6;
 const DEEPEST: usize = 3;
 const MOST_ITEMS: usize = 3;
+/// A service's results come wrapped, and what it stores has many properties.
+const MOST_CHECKS_OF_A_SERVICE: usize = 10;
+const DEEPEST_OF_A_SERVICE: usize = 4;
 
-const LONGEST_PRINTED: usize = 160;
+pub(super) const LONGEST_PRINTED: usize = 160;
 
 /// An expression whose value a run reported.
 #[derive(Clone)]
-struct Seen<'a> {
-    expr: Expr,
-    value: &'a Value,
-    ty: TypeId,
+pub(super) struct Seen<'a> {
+    pub expr: Expr,
+    pub value: &'a Value,
+    pub ty: TypeId,
     /// How many getters away from a variable it is.
-    depth: usize,
+    pub depth: usize,
 }
 
 /// An assertion, and the getters that it calls.
-struct Check<'a> {
-    code: String,
-    getters: Vec<&'a Field>,
+pub(super) struct Check<'a> {
+    pub code: String,
+    pub getters: Vec<&'a Field>,
 }
 
-fn is_default(value: &Value) -> bool {
+pub(super) fn is_default(value: &Value) -> bool {
     matches!(pointee(value), Value::Zero | Value::Int(0) | Value::Bool(false))
         || items(value).is_some_and(<[Value]>::is_empty)
 }
 
 impl<'a> Writer<'a> {
+    pub fn most_checks(&self) -> usize {
+        if self.package.is_service(self.test) { MOST_CHECKS_OF_A_SERVICE } else { MOST_CHECKS }
+    }
+
+    pub fn deepest(&self) -> usize {
+        if self.package.is_service(self.test) { DEEPEST_OF_A_SERVICE } else { DEEPEST }
+    }
+
     pub fn check_result(&mut self, result: &Expr) {
         let value = self.test.expected.effects.as_ref().and_then(|effects| effects.results.first());
         let Some((value, ty)) = value.zip(self.result_type()) else { return };
@@ -103,9 +114,10 @@ impl<'a> Writer<'a> {
         seen.enumerate().filter(|(index, seen)| seen.expr.is_name && !is_repeat(*index)).collect()
     }
 
-    fn add(&mut self, checks: Vec<Check>, detail: Detail) {
+    pub fn add(&mut self, checks: Vec<Check>, detail: Detail) {
         let classes = self.package.classes;
-        for check in checks.into_iter().take(MOST_CHECKS).filter(|_| detail <= self.care.detail) {
+        let most = if detail <= self.care.detail { self.most_checks() } else { 0 };
+        for check in checks.into_iter().take(most) {
             check
                 .getters
                 .iter()
@@ -115,12 +127,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn check(&self, name: &str, args: &[&str]) -> Vec<Check<'a>> {
+    pub fn check(&self, name: &str, args: &[&str]) -> Vec<Check<'a>> {
         vec![Check { code: self.assertion(name, args), getters: Vec::new() }]
     }
 
     /// The expression with the static type that the members of `ty` need.
-    fn viewed(&self, expr: &Expr, ty: TypeId) -> Option<Expr> {
+    pub fn viewed(&self, expr: &Expr, ty: TypeId) -> Option<Expr> {
         let (package, class) = (self.package, self.package.erasure(ty));
         if package.extends(expr.class.as_deref()?, &class) {
             return Some(expr.clone());
@@ -131,7 +143,7 @@ impl<'a> Writer<'a> {
         package.can_name(&class).then(|| Expr { is_raw: true, ..package.cast(expr, &(class + &wildcards)) })
     }
 
-    fn checks(&self, seen: &Seen<'a>) -> Vec<Check<'a>> {
+    pub fn checks(&self, seen: &Seen<'a>) -> Vec<Check<'a>> {
         let (package, actual) = (self.package, seen.expr.code.as_str());
         let (value, ty) = narrowed(seen.value, seen.ty);
         match value {
@@ -210,21 +222,26 @@ impl<'a> Writer<'a> {
     /// Checks on the parts of a value that no one expression equals.
     fn contents(&self, seen: &Seen<'a>, model: Option<Model>) -> Vec<Check<'a>> {
         let (package, own) = (self.package, seen.expr.primary());
-        let class = package.erasure(seen.ty);
+        let (own, class) = match package.classes.class_of(seen.ty).filter(|class| class.is_page()) {
+            Some(page) => (format!("{own}.{}", super::page::items_getter(page)), "java.util.List".to_owned()),
+            None => (own, package.erasure(seen.ty)),
+        };
         let size = |count: usize| match count {
             0 => self.check("assertTrue", &[&format!("{own}.isEmpty()")]),
             _ => self.check("assertEquals", &[&count.to_string(), &format!("{own}.size()")]),
         };
         let part = |code: String, value: &'a Value| {
-            let Some(ty) = package.element(seen.ty).filter(|_| seen.depth < DEEPEST) else {
+            let Some(ty) = package.element(seen.ty).filter(|_| seen.depth < self.deepest()) else {
                 return Vec::new();
             };
             let class =
                 if seen.expr.is_raw && model.is_some() { OBJECT.to_owned() } else { package.erasure(ty) };
-            self.checks(&Seen { expr: Expr::new(code, &class), value, ty, depth: seen.depth + 1 })
+            let declared = seen.expr.generic.as_deref().and_then(|it| type_arguments(it).pop());
+            let expr = declared.map_or(Expr::new(code.clone(), &class), |it| Expr::of_type(code, it));
+            self.checks(&Seen { expr, value, ty, depth: seen.depth + 1 })
         };
         let some_items = |mut checks: Vec<Check<'a>>, all: &'a [Value], at: &dyn Fn(usize) -> String| {
-            let each = (MOST_CHECKS - 1) / all.len().clamp(1, MOST_ITEMS);
+            let each = (self.most_checks() - 1) / all.len().clamp(1, MOST_ITEMS);
             let items = all.iter().take(MOST_ITEMS).enumerate();
             checks.extend(items.flat_map(|(index, item)| part(at(index), item).into_iter().take(each)));
             checks
@@ -257,6 +274,9 @@ impl<'a> Writer<'a> {
                 Some(all) if package.extends(&class, "java.util.List") => {
                     some_items(size(all.len()), all, &|index| format!("{own}.get({index})"))
                 }
+                Some(only @ [_]) if package.is_service(self.test) => {
+                    some_items(size(1), only, &|_| format!("{own}.iterator().next()"))
+                }
                 all => all.map_or(Vec::new(), |all| size(all.len())),
             },
             (Some(Model::Map), Value::Map(entries)) => {
@@ -270,7 +290,7 @@ impl<'a> Writer<'a> {
                 };
                 size(entries.len())
                     .into_iter()
-                    .chain(entries.iter().take(MOST_ITEMS).filter_map(entry).flatten())
+                    .chain(entries.iter().take(self.most_checks() / 2).filter_map(entry).flatten())
                     .collect()
             }
             (Some(Model::Optional), Value::Struct(_)) if *field(seen.value, 0) != Value::Unknown => {
@@ -284,76 +304,4 @@ impl<'a> Writer<'a> {
             _ => Vec::new(),
         }
     }
-
-    /// The fields of an object that a test can read, with their indices.
-    fn properties(&self, seen: &Seen<'a>) -> Vec<(usize, &'a Field, Seen<'a>)> {
-        let (package, classes) = (self.package, self.package.classes);
-        let layout =
-            classes.class_of(seen.ty).filter(|_| seen.depth < DEEPEST).map_or(&[][..], |class| &class.layout);
-        let property = |(index, field): (usize, &'a Field)| {
-            let can_use = |access| classes.can_access(package.name, field.owner, access);
-            let (member, typed) = match field.getter.map(|it| &classes[it]).filter(|it| can_use(it.access)) {
-                Some(getter) => (format!("{}()", getter.name), getter.result.as_ref()?),
-                None if field.access == crate::classes::Access::Public => (field.name.clone(), &field.typed),
-                None => return None,
-            };
-            let class = erase(&typed.declared);
-            let is_raw = seen.expr.is_raw || !typed.declared.contains('<');
-            let expr = Expr { is_raw, ..Expr::new(format!("{}.{member}", seen.expr.primary()), &class) };
-            let value = super::input::field(seen.value, index);
-            Some((index, field, Seen { expr, value, ty: field.typed.ty, depth: seen.depth + 1 }))
-        };
-        layout.iter().map(|id| &classes[*id]).enumerate().filter_map(property).collect()
-    }
-
-    /// An object's most telling properties: those that hold an argument, then those that are set.
-    fn state(&self, seen: &Seen<'a>) -> Vec<Check<'a>> {
-        let given = self.test.expected.effects.as_ref().map_or(&[][..], |effects| &effects.after);
-        let mut found = Vec::new();
-        for (index, field, property) in self.properties(seen) {
-            let checks = through(field, self.checks(&property));
-            let rank = match is_default(property.value) {
-                _ if checks.len() > 1 => 3,
-                false if given.contains(property.value) => 0,
-                false => 1,
-                true => 2,
-            };
-            found.extend(checks.into_iter().take(2).map(|check| (rank, index, check)));
-        }
-        found.sort_by_key(|(rank, ..)| *rank);
-        found.truncate(MOST_CHECKS - 1);
-        found.sort_by_key(|(_, index, _)| *index);
-        found.into_iter().map(|(.., check)| check).collect()
-    }
-
-    fn changes(&self, before: &Value, seen: &Seen<'a>) -> Vec<Check<'a>> {
-        let ((old, old_type), (new, ty)) = (narrowed(before, seen.ty), narrowed(seen.value, seen.ty));
-        let is_object = self.package.classes.class_of(ty).is_some_and(|class| class.model == Model::Object);
-        if before == seen.value {
-            return Vec::new();
-        }
-        if !is_object
-            || old_type != ty
-            || !matches!((pointee(old), pointee(new)), (Value::Struct(_), Value::Struct(_)))
-        {
-            return self.checks(seen);
-        }
-        let properties = self
-            .viewed(&seen.expr, ty)
-            .map(|expr| self.properties(&Seen { expr, value: new, ty, depth: seen.depth }));
-        let changed = |(index, own, property)| through(own, self.changes(field(old, index), &property));
-        let checks: Vec<_> = properties.into_iter().flatten().flat_map(changed).collect();
-        match printed(seen.value).filter(|it| Some(*it) != printed(before) && it.len() <= LONGEST_PRINTED) {
-            Some(text) if checks.is_empty() => self.check(
-                "assertEquals",
-                &[&literal::string(text), &format!("{}.toString()", seen.expr.primary())],
-            ),
-            _ => checks,
-        }
-    }
-}
-
-fn through<'a>(field: &'a Field, mut checks: Vec<Check<'a>>) -> Vec<Check<'a>> {
-    checks.iter_mut().for_each(|check| check.getters.push(field));
-    checks
 }

@@ -47,9 +47,14 @@ impl File {
             Fixture::extract(package, &mut methods.iter_mut().map(|it| &mut it.body).collect::<Vec<_>>());
         let injects = methods.iter().any(|it| it.body.injects);
         let keeps_statics_real = methods.iter().any(|it| it.body.keeps_statics_real);
+        let helpers: BTreeSet<String> = methods.iter().flat_map(|it| &it.body.helpers).cloned().collect();
         let mut printer = Printer { package, imports: package.imports(), lines: Vec::new() };
         printer.head(class, &fixture);
         let mut tests: Vec<_> = methods.into_iter().map(|method| printer.test(method)).collect();
+        for helper in helpers {
+            printer.blank();
+            printer.print(1, &helper);
+        }
         if injects {
             printer.injector();
         }

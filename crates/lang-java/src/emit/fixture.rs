@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::body::{Body, Purpose, Statement, Throws};
-use super::imports::library;
+use super::imports::{between_mentions, library};
 use super::package::Package;
 use super::words::upper_camel;
 
@@ -14,6 +14,8 @@ pub(super) struct Fixture {
     pub set_up: Vec<String>,
     pub set_up_throws: Throws,
     pub tear_down: Vec<String>,
+    /// The field of a service, which comes after its mocks.
+    pub service: Option<String>,
     /// Whether it has fields for Mockito's extension to fill.
     pub is_extended: bool,
 }
@@ -25,8 +27,8 @@ fn making<'a>(body: &'a Body, name: &str) -> Vec<&'a Statement> {
     body.statements.iter().filter(makes).collect()
 }
 
-fn identifiers(code: &str) -> impl Iterator<Item = &str> {
-    let outside_text = code.split('"').step_by(2);
+pub(super) fn identifiers(code: &str) -> impl Iterator<Item = &str> {
+    let outside_text = code.split('"').step_by(2).flat_map(between_mentions);
     outside_text.flat_map(|it| it.split(|character: char| !character.is_alphanumeric()))
 }
 
@@ -40,13 +42,17 @@ impl Fixture {
                 (library("org.junit.jupiter.api.io.TempDir"), library("java.nio.file.Path"));
             fixture.fields.push(format!("@{annotation} {path} tempDir;"));
         }
+        fixture
+            .tear_down
+            .extend(bodies.iter().flat_map(|body| &body.cleanups).cloned().collect::<BTreeSet<_>>());
+        let mut shared = fixture.wire(package, bodies);
         let mut candidates = BTreeMap::new();
         for purpose in bodies.iter().flat_map(|body| &body.statements).map(|it| &it.purpose) {
             if let Purpose::Mock(name) | Purpose::Subject(name) = purpose {
                 candidates.insert(purpose.clone(), name.clone());
             }
         }
-        let mut shared = BTreeSet::new();
+        candidates.retain(|_, name| !shared.contains(name));
         for (purpose, name) in candidates {
             let is_mock = matches!(purpose, Purpose::Mock(_));
             let users: Vec<_> = bodies.iter().filter(|body| body.names.contains(&name)).collect();
@@ -87,6 +93,7 @@ impl Fixture {
             }
             shared.insert(name);
         }
+        fixture.fields.extend(fixture.service.take());
         fixture
     }
 
@@ -107,7 +114,7 @@ impl Fixture {
         }
     }
 
-    fn add_mock(&mut self, package: &Package, declaration: &str) {
+    pub fn add_mock(&mut self, package: &Package, declaration: &str) {
         match declaration.split_once(" = ") {
             Some((variable, made)) if package.tools.has_mockito_extension && made.ends_with(".class);") => {
                 self.is_extended = true;

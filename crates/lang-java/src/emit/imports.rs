@@ -29,6 +29,11 @@ pub(super) fn member(owner: &str, name: &str) -> String {
     format!("{START}{owner}{MEMBER}{name}{END}")
 }
 
+/// The pieces of code between its mentions.
+pub(super) fn between_mentions(code: &str) -> impl Iterator<Item = &str> {
+    code.split([START, END]).step_by(2)
+}
+
 /// A fully qualified type, with each class in it marked.
 pub(super) fn typed(classes: &Classes, source: &str) -> String {
     let is_name = |it: char| it.is_alphanumeric() || matches!(it, '.' | '_' | '$');

@@ -6,7 +6,7 @@ use ir::{Kind, TypeId};
 use super::body::{Purpose, Throws, Writer};
 use super::imports::library;
 use super::literal;
-use super::package::Package;
+use super::package::{Package, erase};
 use crate::classes::{Class, JavaType, Model};
 
 /// The classes that stand for an abstract collection or map: the first that is one.
@@ -46,6 +46,8 @@ pub(super) struct Expr {
     pub is_built: bool,
     /// Of a generic class, without type arguments.
     pub is_raw: bool,
+    /// Its static type in source, if that has type arguments.
+    pub generic: Option<String>,
     /// An array's elements, as the last arguments of a variadic call.
     pub spread: Option<Vec<String>>,
 }
@@ -59,6 +61,12 @@ impl<'a> Place<'a> {
 impl Expr {
     pub fn new(code: String, class: &str) -> Self {
         Self { code, class: Some(class.to_owned()), ..Self::default() }
+    }
+
+    /// An expression whose static type is this in source.
+    pub fn of_type(code: String, declared: &str) -> Self {
+        let generic = declared.contains('<').then(|| declared.to_owned());
+        Self { is_raw: generic.is_none(), generic, ..Self::new(code, &erase(declared)) }
     }
 
     fn generic(code: String, class: &str, ty: TypeId) -> Self {
@@ -247,6 +255,11 @@ impl Writer<'_> {
             (Model::Collection, _) => {
                 let (elements, made) =
                     (self.elements(value, package.element(place.ty)?, place.name)?, concrete(class));
+                if class.is_page() {
+                    let (code, made) =
+                        super::page::page(package, class, package.element(place.ty)?, &elements);
+                    return Some(Expr::generic(code, made, place.ty));
+                }
                 if place.is_read_only
                     && class.is_abstract
                     && made == CONTAINERS[0].0

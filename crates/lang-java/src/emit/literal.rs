@@ -1,5 +1,7 @@
 //! Scalars as ASCII source.
 
+use std::collections::BTreeSet;
+
 use api::Value;
 use ir::{Kind, Role, Type};
 
@@ -58,6 +60,27 @@ pub(crate) fn ascii(source: &str) -> String {
         }
     }
     text
+}
+
+/// Source with these characters written as themselves.
+pub(super) fn unescaped(source: &str, letters: &BTreeSet<char>) -> String {
+    let (mut text, mut rest) = (String::with_capacity(source.len()), source);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let code = after.strip_prefix('u').and_then(|it| u32::from_str_radix(it.get(..4)?, 16).ok());
+        text += before;
+        rest = match code.and_then(char::from_u32).filter(|it| letters.contains(it)) {
+            Some(letter) => {
+                text.push(letter);
+                &after[5..]
+            }
+            None => {
+                let escaped = usize::from(after.starts_with('\\'));
+                text += &"\\".repeat(1 + escaped);
+                &after[escaped..]
+            }
+        };
+    }
+    text + rest
 }
 
 /// A value of a primitive type, as an expression of exactly that type.
@@ -190,6 +213,12 @@ mod tests {
         assert_eq!(string(b"\"\\u000a\n\0"), r#""\"\\u000a\n\u0000""#);
         assert_eq!(string("é😀".as_bytes()), r#""\u00e9\ud83d\ude00""#);
         assert_eq!(string(b"\xed\xa0\x80\xff"), r#""\ud800\u00ff""#);
+    }
+
+    #[test]
+    fn only_real_escapes_of_the_given_letters_are_undone() {
+        let source = string("é\\u00e9\\é ü\n".as_bytes());
+        assert_eq!(unescaped(&source, &['é'].into()), r#""é\\u00e9\\é \u00fc\n""#);
     }
 
     #[test]

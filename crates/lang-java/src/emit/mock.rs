@@ -1,37 +1,37 @@
-//! Writes fakes as Mockito's mocks, and checks what was sent to them.
+//! Writes fakes as Mockito's mocks.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Fake, FakeCall, Invocation, Value};
-use ir::{Signature, TypeId};
+use ir::{Callee, Op, Operand, Signature, Terminator, TypeId};
 
-use super::body::{Detail, Purpose, Writer};
-use super::call::erased;
+use super::body::{Purpose, Writer};
 use super::imports::member;
 use super::input::{Expr, Place, codes};
-use super::package::{OBJECT, is_primitive};
-use super::words::upper_camel;
-use crate::classes::{ClassKind, Method};
+use super::package::{OBJECT, erase, type_arguments};
+use super::sent::argument_list;
+use crate::classes::{ClassKind, Method, Model};
 
 const MOCKITO: &str = "org.mockito.Mockito";
-const MOST_VERIFICATIONS: usize = 4;
-const LONGEST_ARGUMENT: usize = 80;
-/// A method that starts so is called for what it does, even if it gives something back.
-const COMMANDS: &str = "add append cancel charge create delete execute insert notify persist post publish put \
-    record refund remove reserve save send set store submit update write";
 
 #[derive(Clone)]
 pub(super) struct Mock {
     pub name: String,
-    ty: TypeId,
+    pub ty: TypeId,
+    /// Its type in source.
+    declared: String,
 }
 
 /// What a stub does on one call.
 enum Answer {
     Return(Expr),
+    /// Gives back this argument.
+    Echo(usize),
     Throw(Expr),
     Nothing,
 }
 
-fn mockito(name: &str) -> String {
+pub(super) fn mockito(name: &str) -> String {
     member(MOCKITO, name)
 }
 
@@ -40,7 +40,9 @@ impl<'a> Writer<'a> {
         let package = self.package;
         let (class, id) = (package.erasure(place.ty), package.classes.class_id(place.ty)?);
         let typed = Expr { ty: Some(place.ty), takes_type_arguments: true, ..Expr::default() };
-        let (declared, _) = self.variable_type(&typed, Place { declared: None, ..place });
+        let is_generic = |it: &&str| erase(it) == class && !type_arguments(it).is_empty();
+        let generic = place.declared.filter(is_generic).filter(|_| package.is_service(self.test));
+        let (declared, _) = self.variable_type(&typed, Place { declared: generic, ..place });
         let name = self.claim(&package.name_for(place, &class));
         let real = mockito("CALLS_REAL_METHODS");
         let settings = match (constructor, package.classes[id].kind) {
@@ -48,18 +50,45 @@ impl<'a> Writer<'a> {
                 let args = self.constructor_arguments(call)?;
                 format!(", {}().useConstructor({args}).defaultAnswer({real})", mockito("withSettings"))
             }
-            (None, ClassKind::Class) => format!(", {real}"),
+            (None, ClassKind::Class) if package.classes[id].is_abstract => format!(", {real}"),
             (None, _) => String::new(),
         };
         let code = format!("{declared} {name} = {}({}.class{settings});", mockito("mock"), package.class(id));
         self.push(Purpose::Mock(name.clone()), code);
-        let mock = Mock { name: name.clone(), ty: place.ty };
+        let mock = Mock { name: name.clone(), ty: place.ty, declared: generic.unwrap_or(&class).to_owned() };
         self.mocks.insert(fake.id, mock.clone());
         for (method, answers) in &fake.answers {
             self.stub(&mock, fake, method, answers)?;
         }
+        for (method, answer) in self.unspoken_answers(&mock, fake) {
+            self.stub(&mock, fake, method, &[vec![answer]])?;
+        }
         let is_raw = package.classes[id].type_parameters > 0 && !declared.contains('<');
         Some(Expr { is_name: true, is_raw, ..Expr::new(name, &class) })
+    }
+
+    /// What a service's mock gives by default and the code goes on to use, such as the null of a missing row.
+    /// A stub for it tells the reader why the call ends as it does.
+    fn unspoken_answers(&self, mock: &Mock, fake: &Fake) -> BTreeMap<&'a str, Value> {
+        let (package, run) = (self.package, &self.test.expected);
+        let calls = run.effects.iter().filter(|_| package.is_service(self.test)).flat_map(|it| &it.calls);
+        let ran: BTreeSet<_> = run.edges().map(|edge| package.program[edge.site()].function).collect();
+        let answer = |call: &'a FakeCall| {
+            let ty = *self.seam(mock, &call.method)?.1.results.first()?;
+            let value = match package.classes.class_of(ty).map(|class| (class.model, class)) {
+                None | Some((Model::String | Model::Enum | Model::BigDecimal, _)) => Value::Zero,
+                Some((_, class)) if class.file.is_some() || class.binary_name == OBJECT => Value::Zero,
+                Some((Model::Box | Model::Optional, _)) => Value::Pointer(Box::default()),
+                Some((Model::Collection, class)) if class.name == "List" => Value::Pointer(Box::default()),
+                _ => return None,
+            };
+            let is_used = ran.iter().any(|id| uses_result(&package.program[*id], &call.method));
+            is_used.then_some((call.method.as_str(), value))
+        };
+        calls
+            .filter(|it| it.fake == fake.id && !fake.answers.contains_key(&it.method))
+            .filter_map(answer)
+            .collect()
     }
 
     fn constructor_arguments(&mut self, call: &Invocation) -> Option<String> {
@@ -75,13 +104,13 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn seam(&self, mock: &Mock, name: &str) -> Option<(&'a Method, &'a Signature)> {
+    pub fn seam(&self, mock: &Mock, name: &str) -> Option<(&'a Method, &'a Signature)> {
         let package = self.package;
         let method = package.classes.method(package.classes.class_id(mock.ty)?, name)?;
         Some((method, package.types.seam_signature(mock.ty, name)?))
     }
 
-    fn calls_to(&self, fake: u32, method: &str) -> Vec<&'a FakeCall> {
+    pub fn calls_to(&self, fake: u32, method: &str) -> Vec<&'a FakeCall> {
         let calls = self.test.expected.effects.iter().flat_map(|effects| &effects.calls);
         calls.filter(|call| call.fake == fake && call.method == method).collect()
     }
@@ -102,20 +131,22 @@ impl<'a> Writer<'a> {
         }
         let (start, names, throws) = (self.body.statements.len(), self.body.names.clone(), self.body.throws);
         let answers: Vec<_> =
-            answers.iter().map(|it| self.answer(it, method, signature)).collect::<Option<_>>()?;
+            answers.iter().map(|it| self.answer(mock, it, method, signature)).collect::<Option<_>>()?;
         if answers.iter().all(|it| matches!(it, Answer::Nothing)) {
             return Some(());
         }
         self.may_throw(&method.throws);
         let is_uniform = is_known && calls.iter().all(|it| it.args == calls[0].args);
         let args = self.matchers(mock, method, signature, calls.first().filter(|_| is_uniform).copied());
-        let call = format!("{}({})", method.name, args.0);
+        let call = format!("{}({})", method.name, argument_list(self.package, &args));
         let is_typed = method.result.as_ref().is_some_and(|it| !it.declared.contains('?'));
-        let is_fluent = is_typed && !method.generic && !self.care.is_literal;
+        let is_inferred = !method.generic || signature.params == signature.results;
+        let is_fluent = is_typed && is_inferred && !self.care.is_literal;
         let steps = answers.iter().map(|answer| match answer {
-            Answer::Return(value) => ("Return", value.code.as_str()),
-            Answer::Throw(thrown) => ("Throw", thrown.code.as_str()),
-            Answer::Nothing => ("Nothing", ""),
+            Answer::Return(value) => ("Return", value.code.clone()),
+            Answer::Echo(index) => ("Answer", format!("call -> call.getArgument({index})")),
+            Answer::Throw(thrown) => ("Throw", thrown.code.clone()),
+            Answer::Nothing => ("Nothing", String::new()),
         });
         let code = if is_fluent {
             let steps: String = steps.map(|(verb, value)| format!(".then{verb}({value})")).collect();
@@ -140,98 +171,54 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    fn answer(&mut self, values: &[Value], method: &Method, signature: &Signature) -> Option<Answer> {
+    fn answer(
+        &mut self,
+        mock: &Mock,
+        values: &[Value],
+        method: &Method,
+        signature: &Signature,
+    ) -> Option<Answer> {
         let thrown =
             signature.throws.zip(values.get(signature.results.len())).filter(|(_, it)| **it != Value::Zero);
         if let Some((ty, thrown)) = thrown {
             return Some(Answer::Throw(self.input(thrown, Place::new(ty, "failure"))?));
         }
         let Some(ty) = signature.results.first() else { return Some(Answer::Nothing) };
-        let (value, name) =
-            (values.first().unwrap_or(&Value::Zero), method.name.strip_prefix("get").unwrap_or(""));
-        let place = Place::new(*ty, name);
-        let was_exercised = std::mem::replace(&mut self.is_exercised, true);
+        let value = values.first().unwrap_or(&Value::Zero);
+        if let Value::SameAs(index) = value {
+            return Some(Answer::Echo(*index));
+        }
+        let name = method.name.strip_prefix("get").filter(|it| !it.contains("By")).unwrap_or("");
+        // One mock that gives another, as a template gives its operations, mostly passes its type arguments on.
+        let (class, arguments) = (self.package.classes.class_of(*ty), type_arguments(&mock.declared));
+        let passes_on = matches!(value, Value::Fake(_)) && !method.generic && !arguments.is_empty();
+        let declared = (class.filter(|it| passes_on && it.type_parameters == arguments.len()))
+            .map(|it| format!("{}<{}>", it.source_name(), arguments.join(",")));
+        let place = Place { declared: declared.as_deref(), ..Place::new(*ty, name) };
+        let was_exercised = self.is_exercised;
+        self.is_exercised |= !matches!(value, Value::Fake(_));
         let expr = self.input(value, place)?;
         self.is_exercised = was_exercised;
         // A mock that is called in the midst of stubbing another confuses Mockito.
         let uses_mocks = expr.is_built && value.contains(&|it| matches!(it, Value::Fake(_)));
         Some(Answer::Return(if uses_mocks { self.declare(expr, place) } else { expr }))
     }
+}
 
-    /// The arguments that match a call, or any call, and which of them are values.
-    fn matchers(
-        &self,
-        mock: &Mock,
-        method: &Method,
-        signature: &Signature,
-        call: Option<&FakeCall>,
-    ) -> (String, Vec<bool>) {
-        let package = self.package;
-        let matcher = |name: &str| member(package.tools.matchers, name);
-        let overloads = package.overloads(package.classes.class_id(mock.ty).unwrap_or(method.owner), method);
-        let is_overloaded = overloads.iter().any(|it| it.params.len() == method.params.len());
-        let classes: Vec<_> = method.params.iter().map(|it| erased(package, &it.typed)).collect();
-        let exact = |index: usize| {
-            let expr = self.expected(call?.args.get(index)?, *signature.params.get(index)?)?;
-            let is_plain =
-                !is_overloaded && expr.class.is_some() || expr.class.as_ref() == Some(&classes[index]);
-            let is_spread = method.variadic && index + 1 == classes.len();
-            (is_plain && !is_spread && package.width(&expr.code) <= LONGEST_ARGUMENT).then_some(expr)
+fn uses_result(function: &ir::Function, method: &str) -> bool {
+    let calls = function.instructions().filter(
+        |it| matches!(&it.op, Op::Call(ir::Call { callee: Callee::Method(_, name), .. }) if name == method),
+    );
+    let is_used = |result: Operand| {
+        let is_ending = |block: &ir::Block| match &block.terminator {
+            Terminator::Branch { condition, .. } => *condition == result,
+            Terminator::Return(values) => values.contains(&result),
+            _ => false,
         };
-        let known: Vec<_> = (0..classes.len()).map(exact).collect();
-        let are_values: Vec<_> = known.iter().map(Option::is_some).collect();
-        let is_exact = !are_values.contains(&false);
-        let argument = |(index, (known, class)): (usize, (Option<Expr>, &String))| match known {
-            Some(expr) if is_exact => expr.code,
-            Some(expr) => format!("{}({})", matcher("eq"), expr.code),
-            _ if is_primitive(class) => matcher(&format!("any{}", upper_camel(class))) + "()",
-            _ if method.variadic && index + 1 == classes.len() => {
-                format!("{}({}.class)", matcher("any"), package.typed(class))
-            }
-            _ if is_overloaded => format!("({}) {}()", package.typed(class), matcher("any")),
-            _ => matcher("any") + "()",
-        };
-        (known.into_iter().zip(&classes).enumerate().map(argument).collect::<Vec<_>>().join(", "), are_values)
-    }
-
-    /// Verifies the commands that the call sent; with `queries`, its other calls too.
-    pub fn check_sent(&mut self, queries: bool) {
-        self.check_patched();
-        let mut verified: Vec<String> = Vec::new();
-        for call in self.test.expected.effects.iter().flat_map(|effects| &effects.calls) {
-            let Some(mock) = self.mocks.get(&call.fake) else { continue };
-            let Some((method, signature)) = self.seam(mock, &call.method) else { continue };
-            let starts_with = |verb: &str| {
-                method.name.strip_prefix(verb).is_some_and(|it| !it.starts_with(char::is_lowercase))
-            };
-            if !queries && method.result.is_some() && !COMMANDS.split(' ').any(starts_with) {
-                continue;
-            }
-            let (args, are_values) = self.matchers(mock, method, signature, Some(call));
-            let calls = self.calls_to(call.fake, &call.method);
-            let matches = |other: &&&FakeCall| {
-                other
-                    .args
-                    .iter()
-                    .zip(&call.args)
-                    .zip(&are_values)
-                    .all(|((one, other), is_value)| !is_value || one == other)
-            };
-            let mode = match calls.iter().filter(matches).count() {
-                1 => String::new(),
-                alike => format!(", {}({alike})", mockito("times")),
-            };
-            let code = format!("{}({}{mode}).{}({args});", mockito("verify"), mock.name, method.name);
-            if !verified.contains(&code) && self.care.detail >= Detail::Effects {
-                self.may_throw(&method.throws);
-                self.push(Purpose::Check(Detail::Effects), code.clone());
-                verified.push(code);
-            }
-            if verified.len() == MOST_VERIFICATIONS {
-                break;
-            }
-        }
-    }
+        function.instructions().any(|it| it.op.operands().contains(&&result))
+            || function.blocks.iter().any(is_ending)
+    };
+    calls.flat_map(|it| &it.targets).copied().map(Operand::Local).any(is_used)
 }
 
 fn stub_key(mock: &str, method: &str) -> String {

@@ -69,7 +69,9 @@ impl Writer<'_> {
 
     /// `outside` is what the test throws without the call, which goes `at` this statement.
     pub fn expect_return(&mut self, call: &Invoked, outside: Throws, at: usize) -> Option<()> {
-        let name = call.declared.as_ref().map(|_| self.claim(&call.name));
+        let wanted =
+            if self.body.names.contains(&call.name) && call.name == "result" { "actual" } else { &call.name };
+        let name = call.declared.as_ref().map(|_| self.claim(wanted));
         if let Some(name) = &name {
             self.check_result(&Expr { code: name.clone(), is_name: true, ..call.expr.clone() });
         }
@@ -77,6 +79,7 @@ impl Writer<'_> {
         if let Some(name) = name.as_ref().filter(|_| !uses_result) {
             self.body.names.remove(name);
         }
+        self.result = name.clone().filter(|_| uses_result);
         self.check_changes();
         self.check_sent(self.body.statements.len() == at);
         if self.body.statements.len() == at {

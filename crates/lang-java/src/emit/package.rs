@@ -107,6 +107,12 @@ impl<'a> Package<'a> {
         imports::class(&self.classes[class].package, &self.classes[class].name)
     }
 
+    /// Whether the test calls a class whose dependencies a framework supplies.
+    pub fn is_service(&self, test: &api::Test) -> bool {
+        let callable = &self.catalog[test.case.callable];
+        callable.is_method && self.catalog.services.contains(&callable.params[0].ty)
+    }
+
     pub fn injector(&self) -> String {
         match self.tools.has_spring {
             true => library("org.springframework.test.util.ReflectionTestUtils") + ".setField",
@@ -172,7 +178,7 @@ impl<'a> Package<'a> {
 
     /// A type's source name, without type arguments.
     pub fn erasure(&self, ty: TypeId) -> String {
-        erase(&self.types[ty].key)
+        erase(self.types[ty].key.trim_end_matches("#mock"))
     }
 
     pub fn can_name(&self, erased: &str) -> bool {
@@ -212,6 +218,18 @@ impl<'a> Package<'a> {
 
 pub(super) fn is_primitive(name: &str) -> bool {
     matches!(name, "boolean" | "byte" | "char" | "short" | "int" | "long" | "float" | "double")
+}
+
+/// The arguments of a type in source; none if any is a wildcard.
+pub(super) fn type_arguments(source: &str) -> Vec<&str> {
+    let inside = source.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>')).unwrap_or_default();
+    let mut depth = 0;
+    let is_separator = |character: char| {
+        depth += i32::from(character == '<') - i32::from(character == '>');
+        character == ',' && depth == 0
+    };
+    let arguments: Vec<&str> = inside.split(is_separator).map(str::trim).collect();
+    if arguments.iter().any(|it| it.is_empty() || it.starts_with('?')) { Vec::new() } else { arguments }
 }
 
 /// A type in source without its type arguments.

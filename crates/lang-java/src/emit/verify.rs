@@ -74,8 +74,7 @@ impl<'a> Verifier<'a> {
         let module = self.package.sources.module(self.package.catalog.package);
         let mut job = vec!["compile".to_owned()];
         job.extend(module.compiler_options.iter().cloned());
-        let limits =
-            "-proc:none -implicit:none -Xmaxerrs 1000000 -Xmaxwarns 1000000 -XDshould-stop.ifError=FLOW";
+        let limits = "-encoding UTF-8 -proc:none -implicit:none -Xmaxerrs 1000000 -Xmaxwarns 1000000 -XDshould-stop.ifError=FLOW";
         job.extend(limits.split(' ').map(str::to_owned));
         let classes = self.session.path("classes").display().to_string();
         job.extend([

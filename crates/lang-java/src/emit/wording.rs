@@ -75,6 +75,7 @@ impl Dialect for Java {
         let (receiver, name, args) = call(condition)?;
         let owned = name.strip_prefix("has").filter(|it| it.starts_with(char::is_uppercase));
         let quality = name.strip_prefix("is").filter(|it| it.starts_with(char::is_uppercase));
+        let is_class = receiver.starts_with(char::is_uppercase);
         let is_relation = RELATIONS.iter().any(|it| it.0 == name);
         match (name, &args[..]) {
             (_, [] | [_]) if quality.is_some() && !is_relation => {
@@ -92,7 +93,7 @@ impl Dialect for Java {
             }
             _ => Some(format!(
                 "{} {} {}",
-                term(self, receiver.trim_start_matches("this")),
+                term(self, args.first().filter(|_| is_class).unwrap_or(&receiver.trim_start_matches("this"))),
                 if holds { "has" } else { "has no" },
                 owned?
             )),
@@ -149,6 +150,7 @@ mod tests {
             ("!this.paint.equals(that.paint)", "paintDiffers"),
             ("(int) rate != -1", "rateIsNotMinus1"),
             ("!name.trim().isEmpty()", "nameIsNotEmpty"),
+            ("!StringUtils.hasText(form.getName())", "nameHasNoText"),
             ("element.isJsonArray()", "elementIsJsonArray"),
             ("cents == -4_200", "centsIsMinus4200"),
             ("tier == GOLD || tier == PARTNER", "tierIsGoldOrTheLike"),

@@ -51,6 +51,7 @@ pub(super) fn variable_name(wanted: &str) -> String {
 /// What to call an object of a class: `service` for a `ShippingService`.
 pub(super) fn instance_name(class: &str) -> String {
     let simple = class.rsplit('.').next().unwrap_or(class);
+    let simple = simple.strip_suffix("Impl").filter(|it| !it.is_empty()).unwrap_or(simple);
     match words(simple).pop() {
         _ if simple.ends_with("[]") => "values".to_owned(),
         Some(last)

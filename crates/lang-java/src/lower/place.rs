@@ -140,7 +140,11 @@ impl<'a> Lowerer<'a> {
             Place::Field(object, field) => {
                 self.check_not_nil(object);
                 let inherits = |class: &crate::classes::Class| {
-                    class.layout.iter().map(|it| &self.classes[*it]).any(|it| it.inherited && it.name == field.name)
+                    class
+                        .layout
+                        .iter()
+                        .map(|it| &self.classes[*it])
+                        .any(|it| it.inherited && it.name == field.name)
                 };
                 let is_inherited = self.classes.class_of(self.type_of(object)).is_some_and(inherits);
                 let owner = if is_inherited { self.type_of(object) } else { self.ty(field.owner) };

@@ -55,7 +55,8 @@ pub(super) fn write(sources: &Sources) -> String {
 impl Table<'_> {
     fn survey(&mut self, catalog: &Catalog) {
         let classes = &self.sources.classes;
-        let fakeable = catalog.recipes.iter().filter(|(ty, recipe)| recipe.fakeable && !classes.is_mock(**ty));
+        let fakeable =
+            catalog.recipes.iter().filter(|(ty, recipe)| recipe.fakeable && !classes.is_mock(**ty));
         self.dependencies.extend(fakeable.filter_map(|(ty, _)| classes.class_id(*ty)));
         for id in catalog.callable_ids() {
             let Member::Call(method) = self.sources.member(catalog.package, id) else { continue };
@@ -88,7 +89,11 @@ impl Table<'_> {
                 class.source_name(),
                 roles.join(" ")
             ));
-            let own = class.layout.iter().map(|it| &classes[*it]).filter(|it| is_own && it.owner == id && !it.inherited);
+            let own = class
+                .layout
+                .iter()
+                .map(|it| &classes[*it])
+                .filter(|it| is_own && it.owner == id && !it.inherited);
             let set = self.beans.get(&id).into_iter().flatten().map(|(name, ty)| (name, *ty));
             let places = self.places(own.map(|field| (&field.name, field.typed.ty)).chain(set));
             if !places.is_empty() {

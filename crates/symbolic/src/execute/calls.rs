@@ -202,7 +202,8 @@ impl<'a> Machine<'a> {
     ) -> Outcome<'a> {
         if *self.kind(ty) != Kind::Interface {
             let types = &self.program().types;
-            let is_seam = |ty: &TypeId| types.method(*ty, name).is_some_and(|method| method.function.is_none());
+            let is_seam =
+                |ty: &TypeId| types.method(*ty, name).is_some_and(|method| method.function.is_none());
             return match &receiver {
                 Val::Reference { to: Target::Fake(place, own), .. } if is_seam(&ty) || is_seam(own) => {
                     self.answer(place, *own, name, &args)
@@ -291,7 +292,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a fake's next answer, which becomes an input of its own even where the case only repeats one.
-    pub(super) fn answer(&mut self, place: &Rc<Place>, ty: TypeId, method: &'a str, args: &[Val<'a>]) -> Outcome<'a> {
+    pub(super) fn answer(
+        &mut self,
+        place: &Rc<Place>,
+        ty: TypeId,
+        method: &'a str,
+        args: &[Val<'a>],
+    ) -> Outcome<'a> {
         let types = &self.program().types;
         let (key, answer_types) = ((Place::clone(place), method), self.program().answer(ty, method));
         let (occurrence, last) = self.answers.get(&key).cloned().unwrap_or_default();

@@ -22,7 +22,7 @@ impl<'a> Machine<'a> {
         }
         let ty = self.program()[patch.global].ty;
         let given = &self.program().types.signature(ty)?.results;
-        let mut outcome = self.answer(&Rc::new(Place::new(Root::Global(patch.global))), ty, "");
+        let mut outcome = self.answer(&Rc::new(Place::new(Root::Global(patch.global))), ty, "", &[]);
         // A generic function's answer is of a narrower type than the one that it declares.
         for (result, (given, wanted)) in outcome.iter_mut().flatten().flatten().zip(given.iter().zip(wanted))
         {

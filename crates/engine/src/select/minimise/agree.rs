@@ -49,7 +49,8 @@ fn fitted(scope: Scope, value: &Value, ty: TypeId) -> Option<Value> {
 fn keys(scope: Scope, fake: TypeId, call: &FakeCall) -> Vec<Key> {
     let words = words_in(call.method.split('(').next().unwrap_or_default());
     let after_by = words.iter().position(|it| it == "by").map_or(&[][..], |at| &words[at + 1..]);
-    let mut named: Vec<String> = after_by.split(|it| it == "and").map(|it| it.concat().replace("primarykey", "id")).collect();
+    let mut named: Vec<String> =
+        after_by.split(|it| it == "and").map(|it| it.concat().replace("primarykey", "id")).collect();
     named.retain(|it| !it.is_empty());
     let params = scope.program.types.method(fake, &call.method).map_or(&[][..], |it| &it.param_names);
     let given = call.args.iter().enumerate().filter_map(|(at, arg)| Some((at, scalar(arg)?)));
@@ -92,7 +93,8 @@ impl Minimiser<'_, '_, '_> {
             let Some(call) = calls.get(index).filter(|_| !self.is_spent()).cloned() else { break };
             let is_same = |other: &&FakeCall| (other.fake, &other.method) == (call.fake, &call.method);
             let occurrence = calls[..index].iter().filter(is_same).count();
-            let is_called = |slot: &Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
+            let is_called =
+                |slot: &Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
             let fake = self.factory.scope.slots(&self.case).into_iter().find(is_called);
             let Some(fake) = fake.filter(|_| occurrence < MOST_CALLS) else { continue };
             for key in keys(self.factory.scope, fake.ty, &call) {
@@ -111,7 +113,9 @@ impl Minimiser<'_, '_, '_> {
         let Some(answers) = script.answers.get_mut(method) else { return Ok(()) };
         answers.resize(answers.len().max(occurrence + 1), answers.last().cloned().unwrap_or_default());
         let answer = fake.child(Part::Answer { method: method.to_owned(), occurrence, result: 0 });
-        let Some(slot) = scope.slots(&case).into_iter().find(|slot| slot.place == answer) else { return Ok(()) };
+        let Some(slot) = scope.slots(&case).into_iter().find(|slot| slot.place == answer) else {
+            return Ok(());
+        };
         let (before, mut replaced) = (case.clone(), None);
         self.set_property(&mut case, &answer, slot.ty, key, &mut replaced);
         if case == before || self.accept(case.clone(), Keep::Edges)? {
@@ -132,7 +136,14 @@ impl Minimiser<'_, '_, '_> {
     }
 
     /// Gives the key's value to the object at a place, or to those that a container there holds.
-    fn set_property(&self, case: &mut Case, place: &Place, ty: TypeId, key: &Key, replaced: &mut Option<Value>) {
+    fn set_property(
+        &self,
+        case: &mut Case,
+        place: &Place,
+        ty: TypeId,
+        key: &Key,
+        replaced: &mut Option<Value>,
+    ) {
         let (scope, value) = (self.factory.scope, case.at(place).clone());
         let is_container = match &value {
             // Several rows cannot have one id.
@@ -170,7 +181,14 @@ impl Minimiser<'_, '_, '_> {
             }
             (None, Value::Call(_) | Value::Prepared(..)) => {
                 if let Some(call) = self.setter(ty, key) {
-                    case.set(place, prepared(value.clone(), call));
+                    let mut model = prepared(value.clone(), call);
+                    // What identifies a model reads best first.
+                    if let Value::Prepared(_, calls) = &mut model
+                        && scope.catalog.models.contains(&ty)
+                    {
+                        calls.rotate_right(1);
+                    }
+                    case.set(place, model);
                 }
             }
             _ => {}
@@ -183,7 +201,8 @@ impl Minimiser<'_, '_, '_> {
             let (Form::Setter, [_, param]) = (scope.catalog[*id].form, &scope.catalog[*id].params[..]) else {
                 return None;
             };
-            let value = fitted(scope, &key.value, param.ty).filter(|_| is_about(scope, key, ty, &param.name))?;
+            let value =
+                fitted(scope, &key.value, param.ty).filter(|_| is_about(scope, key, ty, &param.name))?;
             Some((plain(&param.name) != key.property, Invocation { callable: *id, args: vec![value] }))
         });
         setters.min().map(|(_, call)| call)

@@ -40,10 +40,14 @@ impl Lowerer<'_> {
 
     /// Copies the fields that have one name and type in both. A proof takes it that anything may have changed.
     pub(super) fn copy_properties(&mut self, call: &Invocation) -> Option<Operand> {
-        let ([source, target, ..], true) = (&call.args[..], COPIERS.contains(&call.owner)) else { return None };
+        let ([source, target, ..], true) = (&call.args[..], COPIERS.contains(&call.owner)) else {
+            return None;
+        };
         let classes = self.classes;
         let [from, to] = [source, target].map(|it| {
-            classes.class_of(self.type_of(it)).filter(|class| class.model == Model::Object && class.file.is_some())
+            classes
+                .class_of(self.type_of(it))
+                .filter(|class| class.model == Model::Object && class.file.is_some())
         });
         let (from, to) = (from?, to?);
         self.outlined("copyProperties", vec![source.clone(), target.clone()], None, |this, params| {
@@ -59,7 +63,8 @@ impl Lowerer<'_> {
                     };
                     let value = this.field_address(params[0].clone(), at as u32);
                     let value = this.load(value);
-                    let (value, place) = (this.approximately(value), this.field_address(params[1].clone(), index));
+                    let (value, place) =
+                        (this.approximately(value), this.field_address(params[1].clone(), index));
                     this.effect(Op::Store(place, value));
                 }
             });

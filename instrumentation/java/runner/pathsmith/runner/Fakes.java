@@ -118,7 +118,7 @@ final class Fakes {
             if (method.getReturnType() == void.class) {
                 return null;
             }
-            return answer[0] instanceof Argument given ? args[given.index()] : answer[0];
+            return answer[0] instanceof Argument echo ? args[echo.index()] : answer[0];
         }
 
         private Object[] take(Type.Seam seam, Object[] args) {
