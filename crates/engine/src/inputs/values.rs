@@ -397,7 +397,7 @@ impl<'a> Factory<'a> {
                 true => self.afresh(|this| this.answer(ty, method, depth)),
                 false => self.answer(ty, method, depth),
             };
-            let answer: Vec<Value> = results.map(|result| self.nested(result, name, depth + 1)).collect();
+            let answer: Vec<Value> = answer.into_iter().chain(self.output(ty, method, depth)).collect();
             if answer.iter().any(|value| *value != Value::Zero) {
                 fake.answers.insert(method.to_owned(), vec![answer]);
             }

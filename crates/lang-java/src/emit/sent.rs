@@ -175,6 +175,17 @@ impl<'a> Writer<'a> {
         });
         let captures = self.capture(&mock, method, signature, &alike, &mut matchers);
         (is_wanted || detail == Detail::Identity || !captures.is_empty()).then_some(())?;
+        for (matcher, sent) in matchers.iter_mut().zip(&call.args).filter(|_| alike.len() == 1) {
+            let any = member(self.package.tools.matchers, "any");
+            if let (Matcher::Loose(code), Value::Boxed(ty, _)) = (matcher, sent)
+                && *code == format!("{any}()")
+                && let Some(class) =
+                    self.package.classes.class_id(*ty).filter(|it| self.package.classes[*it].file.is_some())
+                && self.package.can_name(&self.package.erasure(*ty))
+            {
+                *code = format!("{any}({}.class)", self.package.class(class));
+            }
+        }
         let mode =
             if alike.len() == 1 { String::new() } else { format!(", {}({})", mockito("times"), alike.len()) };
         let args = argument_list(self.package, &matchers);

@@ -117,7 +117,9 @@ impl<'a> Machine<'a> {
 
     fn ask(&mut self, question: &'a str) -> Flow<'a, Known<'a, Vec<Val<'a>>>> {
         let Some((place, ty)) = self.session.script.clone() else { return Ok(Err(LOST)) };
-        Ok(self.answer(&place, ty, question)?.and_then(|it| if it.is_empty() { Err(LOST) } else { Ok(it) }))
+        Ok(self
+            .answer(&place, ty, question, &[])?
+            .and_then(|it| if it.is_empty() { Err(LOST) } else { Ok(it) }))
     }
 
     fn first_error(&mut self, first: &Val<'a>, second: &Val<'a>) -> Val<'a> {
