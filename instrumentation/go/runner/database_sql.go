@@ -218,6 +218,18 @@ func (p *parsed) answer(shape *Shape, r reply, args []driver.NamedValue) *table 
 	} else if len(rows) > 1 && p.single {
 		rows = rows[:1]
 	}
+	t := p.tabulate(shape, rows, args, false)
+	if len(t.columns) == 0 {
+		t = p.tabulate(shape, rows, args, true)
+	}
+	if r.garbled {
+		t.rows[0] = make([]driver.Value, len(t.columns))
+	}
+	return t
+}
+
+// tabulate leaves out the columns that are all zero, where a struct would keep its own zero.
+func (p *parsed) tabulate(shape *Shape, rows [][]driver.Value, args []driver.NamedValue, keepsFirst bool) *table {
 	t := &table{rows: make([][]driver.Value, len(rows))}
 	for i, name := range shape.Columns {
 		c, isSelected := p.columnFor(shape, i)
@@ -234,8 +246,7 @@ func (p *parsed) answer(shape *Shape, r reply, args []driver.NamedValue) *table 
 			}
 			isTelling = isTelling || !reflect.DeepEqual(cells[j], blankRow(shape.Kinds[i : i+1])[0])
 		}
-		// A struct keeps the zero of a column that is left out, but there must be one.
-		if isSelected && (isTelling || len(t.columns) == 0) {
+		if isSelected && (isTelling || keepsFirst && len(t.columns) == 0) {
 			if shape.Target == "" {
 				name = c.name
 			}
@@ -244,9 +255,6 @@ func (p *parsed) answer(shape *Shape, r reply, args []driver.NamedValue) *table 
 				t.rows[j] = append(t.rows[j], cells[j])
 			}
 		}
-	}
-	if r.garbled {
-		t.rows[0] = make([]driver.Value, len(t.columns))
 	}
 	return t
 }

@@ -63,6 +63,7 @@ fn each_library_is_scripted_wherever_its_handle_is_kept() {
             "mock.ExpectCommit().WillReturnError(",
             "mock.ExpectPing().WillReturnError(",
             "RowError(",
+            "tx, mock := newMockTx(t)",
             "mock.ExpectationsWereMet()",
             "when the accounts query finds nothing",
         ],

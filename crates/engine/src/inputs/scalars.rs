@@ -128,13 +128,19 @@ impl Factory<'_> {
     pub fn is_ordinary(&self, text: &[u8], name: &str) -> bool {
         match self.suited_texts(name) {
             _ if self.pool.recorded.has_text(text) || text == passwords::HASH => true,
-            _ if super::database::is_placeholder(text, name) => true,
+            _ if super::database::is_placeholder(text, name) || self.is_enumerated(text) => true,
             Some(suited) => suited.iter().any(|sample| sample.as_bytes() == text),
             None => {
                 samples::PLAIN_TEXTS.iter().any(|sample| sample.as_bytes() == text)
                     || self.words.examples.iter().any(|example| example == text)
             }
         }
+    }
+
+    /// Whether a constant of one of the project's own types has this text.
+    fn is_enumerated(&self, text: &[u8]) -> bool {
+        let has_text = |it: &&ir::NamedConst| matches!(&it.value, ir::Const::Text(own) if own == text);
+        self.scope.program.constants.iter().filter(has_text).any(|it| self.scope.is_own(it.ty))
     }
 
     fn matching(&mut self) -> Option<Vec<u8>> {

@@ -74,6 +74,24 @@ pub(super) fn turning_point(test: &Test, all: &[&Test]) -> Option<String> {
         .map(|(_, words)| words)
 }
 
+/// Without the conditions that only say whether a chain of gorm's calls, which has no one name, had an error.
+pub(super) fn clarified(test: &Test, mut conditions: Vec<String>) -> Vec<String> {
+    let is_vague = |it: &String| {
+        ["a step ", "Error is nil", "Error is not nil"].iter().any(|start| it.starts_with(start))
+    };
+    let Some(first) = conditions.first().filter(|_| Operation::all(test).next().is_some()) else {
+        return conditions;
+    };
+    if is_vague(first) && !naming::ends_badly(test) && Operation::all(test).all(|it| it.in_words().is_none())
+    {
+        conditions[0] = "every statement succeeds".to_owned();
+    }
+    if !conditions.iter().all(is_vague) {
+        conditions.retain(|it| !is_vague(it));
+    }
+    conditions
+}
+
 /// The words that tell one statement from another.
 struct Summary {
     verb: String,

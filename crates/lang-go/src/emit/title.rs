@@ -20,6 +20,7 @@ pub(super) fn titles(package: &Package, tests: &[&Test]) -> Vec<String> {
     let mut taken = BTreeSet::new();
     let title = |test: &&Test| {
         let (outcome, conditions) = (outcome(package, test), conditions(&Go, scope, test));
+        let conditions = super::statements::clarified(test, conditions);
         let sentence = |condition: &String| match &outcome {
             Some(outcome) if outcome.len() + condition.len() <= LONGEST_TITLE => {
                 format!("{outcome} when {condition}")
