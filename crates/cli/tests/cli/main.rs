@@ -25,6 +25,7 @@ mod scan;
 mod schema;
 mod services;
 mod simplify;
+mod spring;
 mod support;
 mod targets;
 mod traffic;

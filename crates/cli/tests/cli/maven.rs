@@ -24,7 +24,7 @@ fn maven_project(files: &[(&str, &str)]) -> Project {
 }
 
 /// Checks that Surefire runs and passes every test of the report, in a random order.
-fn assert_surefire_passes(project: &Project) {
+pub fn assert_surefire_passes(project: &Project) {
     let log = project.tool("mvn", &["--batch-mode", "test", "-Dsurefire.runOrder=random"]);
     let totals = log.lines().filter(|line| !line.contains("Time elapsed"));
     let counts =

@@ -1,5 +1,6 @@
 //! Lowering and probing, on code that is awkward for them.
 
+mod emptiness;
 #[path = "../../examples/lower_project/probed.rs"]
 mod probed;
 mod project;
