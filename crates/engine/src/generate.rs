@@ -19,6 +19,9 @@ use crate::target::Aim;
 use crate::workshop::{Analysis, contained};
 use crate::{Options, census};
 
+/// Of an equal share of the time that is left.
+const LEAST_SHARE: f64 = 0.4;
+
 pub struct Generated {
     pub report: Report,
     /// New and verified, but not yet written.
@@ -121,8 +124,9 @@ impl Run<'_> {
         plan.sort_by_key(|(_, goals)| goals.len());
         let mut goals_left: usize = plan.iter().map(|(_, goals)| goals.len()).sum();
         let (mut met, mut failures, count) = (all_goals - goals_left, Vec::new(), plan.len());
-        for (package, goals) in plan {
-            let share = goals.len() as f64 / goals_left as f64;
+        for (done, (package, goals)) in plan.into_iter().enumerate() {
+            // However small a package is, its runner has to warm up.
+            let share = (goals.len() as f64 / goals_left as f64).max(LEAST_SHARE / (count - done) as f64);
             goals_left -= goals.len();
             self.model.iter_mut().for_each(|model| model.allot(share));
             let job = Job {

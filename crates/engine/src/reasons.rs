@@ -80,6 +80,7 @@ pub fn unbuildable_parameter(scope: Scope, makers: &Makers, function: FunctionId
                 _ => true,
             });
         !has_literals
+            && !scope.catalog.recipes.get(ty).is_some_and(|recipe| recipe.fakeable)
             && sources.constructors.is_empty()
             && sources.producers.is_empty()
             && sources.globals.is_empty()

@@ -114,6 +114,19 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
+    /// Whether anything reads what the instruction gives.
+    pub fn uses_result(&self, instruction: &Instruction) -> bool {
+        instruction.targets.iter().copied().map(Operand::Local).any(|result| {
+            let ends_with_it = |block: &Block| match &block.terminator {
+                Terminator::Branch { condition, .. } => *condition == result,
+                Terminator::Return(values) => values.contains(&result),
+                Terminator::Panic(value) => *value == result,
+                Terminator::Jump(_) | Terminator::Stop => false,
+            };
+            self.instructions().any(|it| it.op.operands().contains(&&result)) || self.blocks.iter().any(ends_with_it)
+        })
+    }
+
     pub fn type_of(&self, operand: &Operand) -> TypeId {
         match operand {
             Operand::Local(local) => self[*local].ty,

@@ -90,7 +90,7 @@ pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suit
     }
     accepted.retain(|file| !file.tests.is_empty());
     let directory = relative_test_directory(sources, catalog);
-    let (mut files, letters) = (Vec::new(), native_letters(sources, catalog));
+    let mut files = Vec::new();
     for file in accepted {
         let path = format!("{directory}{}.java", file.class);
         for test in &file.tests {
@@ -98,7 +98,7 @@ pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suit
                 Verdict::Kept { file: path.clone(), name: format!("{}#{}", file.class, test.name) };
         }
         let text = file.suppressing(&verifier.warnings.remove(&file.class).unwrap_or_default());
-        files.push(TestFile { path, text: literal::unescaped(&text, &letters) });
+        files.push(TestFile { path, text });
     }
     Ok(Suite { files, verdicts })
 }
@@ -189,16 +189,6 @@ fn mend(care: &mut Care, test: &Test, faults: &[Fault]) -> bool {
         }
     }
     true
-}
-
-/// The characters beyond ASCII that the project's own sources have, and that a test's may therefore have too.
-fn native_letters(sources: &Sources, catalog: &Catalog) -> BTreeSet<char> {
-    let is_unicode = sources.module(catalog.package).encoding.to_uppercase().replace('-', "") == "UTF8";
-    let texts =
-        sources.program.files.iter().map(|file| &file.text).filter(|text| is_unicode && !text.is_ascii());
-    let is_visible =
-        |it: &char| it.is_alphanumeric() || matches!(it, '\u{3001}'..='\u{3011}' | '\u{ff01}'..='\u{ff5e}');
-    texts.flat_map(|text| text.chars()).filter(|it| !it.is_ascii() && is_visible(it)).collect()
 }
 
 /// From the directory that was loaded, which may lie inside the module, and with a slash at its end.

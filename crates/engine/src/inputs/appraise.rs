@@ -91,7 +91,7 @@ fn is_injected(scope: Scope, makers: &Makers, reads: Option<&Reads>, ty: TypeId,
     let (sources, is_called) =
         (makers.of(ty), |id: &api::CallableId| calls.iter().any(|call| call.callable == *id));
     let is_needless =
-        |id: &api::CallableId| reads.is_some_and(|it| !it.is_partial && !makers.is_read(*id, it));
+        |id: &api::CallableId| reads.is_some_and(|it| !it.is_partial && !makers.is_read(scope, *id, it));
     let is_met = |id: &api::CallableId| is_called(id) || is_needless(id);
     let is_service = scope.catalog.services.contains(&ty);
     sources.injections.iter().all(|id| if is_service { is_met(id) } else { is_called(id) })
@@ -204,7 +204,7 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
     };
     let (slots, reads) = (scope.slots(case), callable.function.and_then(|it| makers.reads(it)));
     let is_unanswered = |fake: &api::Fake, ty: TypeId, method: &ir::Method| {
-        reads.is_some_and(|it| it.is_partial || it.calls(types, ty, &method.name))
+        reads.is_some_and(|it| it.is_partial || it.uses(types, ty, &method.name) == Some(true))
             && types.signature(method.signature).is_some_and(|it| !it.results.is_empty())
             && !fake.answers.contains_key(&method.name)
     };
@@ -224,6 +224,8 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
             (Value::Zero, _) if matches!(types[slot.ty].role, Some(ir::Role::Error | ir::Role::Thrown)) => {
                 true
             }
+            // Whatever a dependency holds as a plain object, the code itself has put there.
+            (Value::Boxed(..), _) if in_answer && super::is_service(scope, case) => false,
             // A mock that is not told what to answer gives a null that the real thing never would.
             (Value::Fake(fake), _)
                 if super::is_service(scope, case)

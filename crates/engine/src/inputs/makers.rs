@@ -114,7 +114,9 @@ impl Makers {
             {
                 let is_derived = callable.is_method
                     || callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
-                for holder in holders(made) {
+                // A model is built, and not got from other objects.
+                let is_roundabout = is_derived && scope.catalog.models.contains(&made) && callable.name != "build";
+                for holder in holders(made).filter(|_| !is_roundabout) {
                     match (is_derived, holder == made) {
                         (true, _) => makers.of_mut(holder).producers.push(id),
                         (false, true) => makers.of_mut(holder).constructors.push(id),
@@ -163,6 +165,14 @@ impl Makers {
                 makers.add_mutator(ty, *id, scope.catalog[*id].form);
             }
         }
+        // Calling a service that holds nothing but its dependencies prepares nothing.
+        for ty in &scope.catalog.services {
+            let sources = makers.of_mut(*ty);
+            let given = sources.constructors.iter().map(|id| scope.catalog[*id].params.len()).max().unwrap_or(0);
+            if types.fields(pointee(*ty)).len() <= sources.injections.len() + given {
+                sources.mutators.retain(|id| sources.setters.contains(id));
+            }
+        }
         // An error that the code never mentions would only puzzle a reader.
         for global in scope
             .catalog
@@ -198,9 +208,10 @@ impl Makers {
     }
 
     /// Whether the mutator sets a field that the call reads. One whose body is unknown may.
-    pub(super) fn is_read(&self, mutator: CallableId, reads: &Reads) -> bool {
+    pub(super) fn is_read(&self, scope: Scope, mutator: CallableId, reads: &Reads) -> bool {
+        let is_read = |field: &String| reads.has_field(&scope.program.types, &scope.catalog[mutator], field);
         let fields = self.fields.get(&mutator).filter(|fields| !fields.is_empty());
-        fields.is_none_or(|fields| fields.iter().any(|field| reads.fields.contains(field)))
+        fields.is_none_or(|fields| fields.iter().any(is_read))
     }
 
     pub(super) fn reads(&self, function: FunctionId) -> Option<&Reads> {

@@ -1,8 +1,8 @@
 //! What a call reads of the objects that it is given, which says what a service's test has to set up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use api::Scope;
+use api::{Callable, Scope};
 use ir::{Callee, FunctionId, Kind, LocalId, Op, Operand, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,10 +10,12 @@ const MOST_FUNCTIONS: usize = 400;
 
 #[derive(Default)]
 pub struct Reads {
-    /// By name, since code often copies a property from one class to its namesake in another.
-    pub fields: BTreeSet<String>,
-    /// The methods that it calls, each with the type of its receiver.
-    pub methods: BTreeSet<(TypeId, String)>,
+    /// By name, each with the classes that it is read from.
+    fields: BTreeMap<String, BTreeSet<TypeId>>,
+    /// Whether it copies properties to their namesakes in another class.
+    copies: bool,
+    /// By name and the type of the receiver, with whether any such call's result is used.
+    methods: BTreeMap<String, BTreeMap<TypeId, bool>>,
     /// Whether it calls what a service inherits from a library, which may use any of its dependencies.
     pub is_partial: bool,
 }
@@ -49,7 +51,8 @@ impl Reads {
                             let method =
                                 types.method(ty, name).filter(|_| *types.kind(ty) != Kind::Interface);
                             let id = method.and_then(|it| by_key.get(it.function.as_deref()?)).copied();
-                            reads.methods.insert((ty, name.clone()));
+                            let is_used = reads.methods.entry(name.clone()).or_default().entry(ty).or_default();
+                            *is_used = *is_used || function.uses_result(instruction);
                             reads.is_partial |= id.is_none() && scope.catalog.services.contains(&ty);
                             id
                         }
@@ -65,31 +68,42 @@ impl Reads {
 
     /// A field that only a library's model loads, as in copying every property, does not count.
     fn add_fields(&mut self, function: &ir::Function, types: &ir::Types) {
-        let mut addresses: FxHashMap<LocalId, &str> = FxHashMap::default();
-        let mut loaded: Vec<(LocalId, &str)> = Vec::new();
+        let mut addresses: FxHashMap<LocalId, (&str, TypeId)> = FxHashMap::default();
+        let mut loaded: Vec<(LocalId, (&str, TypeId))> = Vec::new();
         for instruction in function.instructions() {
             match (&instruction.op, instruction.targets.first()) {
                 (Op::FieldAddress(object, index), Some(target)) => {
-                    let fields =
-                        types.element(function.type_of(object)).map_or(&[][..], |it| types.fields(it));
-                    addresses.extend(fields.get(*index as usize).map(|field| (*target, &*field.name)));
+                    let owner = function.type_of(object);
+                    let fields = types.element(owner).map_or(&[][..], |it| types.fields(it));
+                    addresses.extend(fields.get(*index as usize).map(|field| (*target, (&*field.name, owner))));
                 }
                 (Op::Load(Operand::Local(address)), Some(target)) => {
-                    loaded.extend(addresses.get(address).map(|name| (*target, *name)));
+                    loaded.extend(addresses.get(address).map(|field| (*target, *field)));
                 }
                 (Op::Opaque { reason: Op::PLATFORM, operands }, _) => {
+                    let count = loaded.len();
                     loaded.retain(|(local, _)| !operands.contains(&Operand::Local(*local)));
+                    self.copies |= loaded.len() < count;
                 }
                 _ => {}
             }
         }
-        self.fields.extend(loaded.into_iter().map(|(_, name)| name.to_owned()));
+        for (_, (name, owner)) in loaded {
+            self.fields.entry(name.to_owned()).or_default().insert(owner);
+        }
     }
 
-    /// Whether it calls the method on something of this type.
-    pub fn calls(&self, types: &ir::Types, ty: TypeId, method: &str) -> bool {
-        let fits =
-            |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
-        self.methods.iter().any(|(receiver, name)| name == method && fits(*receiver))
+    /// Whether it may read what a method of this callable's class puts in a field.
+    pub fn has_field(&self, types: &ir::Types, mutator: &Callable, name: &str) -> bool {
+        let owner = mutator.params[0].ty;
+        let is_builder = mutator.results == [owner];
+        let is_related = |other: &TypeId| types.implements(owner, *other) || types.implements(*other, owner);
+        self.fields.get(name).is_some_and(|owners| self.copies || is_builder || owners.iter().any(is_related))
+    }
+
+    /// Whether it uses what the method gives on something of this type; `None` if it calls no method of that name.
+    pub fn uses(&self, types: &ir::Types, ty: TypeId, method: &str) -> Option<bool> {
+        let fits = |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
+        Some(self.methods.get(method)?.iter().any(|(receiver, is_used)| *is_used && fits(*receiver)))
     }
 }

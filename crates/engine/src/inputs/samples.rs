@@ -9,12 +9,13 @@ const TEXTS: &[(&[&str], &[&str])] = &[
     (&["lastname", "surname", "familyname"], &["Lovelace", "Hopper"]),
     (&["street", "detailaddress", "postaladdress"], &["12 Harbour Road"]),
     (&["city", "town"], &["Leeds", "Porto"]),
+    (&["province", "county"], &["Yorkshire"]),
     (&["postcode", "zipcode"], &["10115"]),
     (&["avatar", "icon", "image", "logo", "photo", "pic"], &["logo.png"]),
     (&["keyword"], &["kettle", "lamp"]),
     (&["sn"], &["202503140001"]),
     (&["mail", "emailaddress"], &["ada@example.com", "orders+eu@example.org"]),
-    (&["phone", "mobile"], &["+1-202-555-0143"]),
+    (&["phone", "mobile", "phonenumber"], &["+1-202-555-0143"]),
     (
         &["url", "uri", "link", "endpoint", "href"],
         &["https://example.com/orders?page=2", "/orders/42", "http://user@example.org:8080/a#b"],
@@ -150,7 +151,8 @@ fn suiting<T>(table: &'static [(&[&str], &[T])], name: &str) -> Vec<&'static [T]
         word.trim_end_matches(char::is_numeric) == key || key.len() > 3 && word.contains(key)
     };
     let rows = |word: String| table.iter().filter(move |(keys, _)| keys.iter().any(|key| suits(&word, key)));
-    let words = words_in(name);
+    // The types of a method's parameters say nothing of its result.
+    let words = words_in(name.rsplit_once('(').filter(|_| name.ends_with(')')).map_or(name, |(bare, _)| bare));
     let pair = words.last_chunk::<2>().map(|pair| pair.concat());
     let joined = table.iter().filter(|(keys, _)| keys.iter().any(|key| Some(*key) == pair.as_deref()));
     joined.chain(words.into_iter().rev().flat_map(rows)).map(|(_, samples)| *samples).collect()

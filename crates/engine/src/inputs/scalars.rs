@@ -97,7 +97,9 @@ impl Factory<'_> {
             return passwords::HASH.to_vec();
         }
         let suited = self.suited_texts(name);
-        if suited.is_none() || self.dare(0.6) {
+        // A service's code suggests little for text that it only passes on.
+        let is_business = self.reads().is_some() && !self.scope.catalog.services.is_empty();
+        if suited.is_none() && !is_business || self.dare(0.6) {
             if self.chance(0.5)
                 && let Some(text) = self.matching()
             {

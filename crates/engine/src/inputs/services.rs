@@ -82,7 +82,7 @@ impl<'a> Factory<'a> {
             self.reads().filter(|it| !it.is_partial && self.scope.catalog.services.contains(&ty))
             && (injections.iter().all(is_exact) || !self.chance(0.5))
         {
-            injections.retain(|id| self.makers.is_read(*id, reads));
+            injections.retain(|id| self.makers.is_read(self.scope, *id, reads));
         }
         injections
     }
@@ -92,7 +92,7 @@ impl<'a> Factory<'a> {
         let (catalog, sources) = (self.scope.catalog, self.makers.of(ty));
         let takes = |id: &CallableId| catalog[*id].params.get(1).map(|param| param.ty);
         let (mut chosen, mut others): (Vec<CallableId>, Vec<_>) =
-            sources.setters.iter().partition(|id| self.makers.is_read(**id, reads));
+            sources.setters.iter().partition(|id| self.makers.is_read(self.scope, **id, reads));
         others.retain(|id| takes(id).is_some_and(|ty| self.is_plain(ty)));
         others.sort_by_key(|id| samples::telling_rank(&catalog[*id].params[1].name));
         let has_arguments = matches!(&model, Value::Call(call) if !call.args.is_empty());
@@ -101,7 +101,7 @@ impl<'a> Factory<'a> {
         chosen.sort_by_key(|id| (catalog[*id].params.get(1).is_none_or(|it| it.name != "id"), *id));
         let is_adder =
             |id: &&CallableId| catalog[**id].name.starts_with("add") && catalog[**id].params.len() == 2;
-        chosen.extend(sources.mutators.iter().filter(is_adder).filter(|id| self.makers.is_read(**id, reads)));
+        chosen.extend(sources.mutators.iter().filter(is_adder).filter(|id| self.makers.is_read(self.scope, **id, reads)));
         for id in chosen {
             let is_plain = takes(&id).is_some_and(|ty| self.is_plain(ty));
             let is_optional = catalog[id].form != Form::Setter && self.chance(0.4);

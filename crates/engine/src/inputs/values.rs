@@ -386,10 +386,9 @@ impl<'a> Factory<'a> {
             .iter()
             .filter(|method| method.function.is_none() || *types.kind(ty) == Kind::Interface)
             .map(|method| &*method.name)
-            .filter(|name| match reads {
-                Some(reads) if reads.calls(types, ty, name) => true,
-                Some(reads) if reads.methods.iter().any(|(_, other)| other == name) => false,
-                _ => self.words.methods.contains(*name),
+            .filter(|name| {
+                let uses = reads.and_then(|reads| reads.uses(types, ty, name));
+                uses.unwrap_or_else(|| self.words.methods.contains(*name))
             });
         let methods: Vec<&str> = if types.signature(ty).is_some() { vec![""] } else { called.collect() };
         for method in methods {

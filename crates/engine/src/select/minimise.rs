@@ -73,6 +73,7 @@ pub fn minimise(
     minimiser.conform(&lead.record.as_ref().map_or_else(|| model.clone(), |it| it.completed_from(model)))?;
     if is_service {
         minimiser.drop_unused_answers()?;
+        minimiser.drop_idle_setters()?;
     }
     let mut next = 0;
     while !minimiser.is_spent()
@@ -350,12 +351,10 @@ impl Minimiser<'_, '_, '_> {
     /// Replacements that would be easier to read. Each lowers some measure, so that trying them ends.
     fn plainer(&mut self, value: &Value, slot: &Slot) -> Vec<Value> {
         let scope = self.factory.scope;
-        let is_service = scope.catalog.services.contains(&slot.ty)
-            || is_service(scope, &self.case) && matches!(value, Value::Fake(_));
-        if is_service
-            || scope.catalog.models.contains(&slot.ty)
-                && matches!(value, Value::Call(call) if call.args.is_empty())
-        {
+        // A new object would need all its simplifying again.
+        let is_object = matches!(value, Value::Fake(_)) || !value.parts().is_empty() && !matches!(value, Value::Boxed(..));
+        let is_empty_model = scope.catalog.models.contains(&slot.ty) && value.parts().is_empty();
+        if is_empty_model || is_service(scope, &self.case) && (is_object || matches!(value, Value::Call(_))) {
             return Vec::new();
         }
         let mut options: Vec<Value> = (0..3).map(|_| self.factory.present(slot.ty, slot.name)).collect();

@@ -42,6 +42,23 @@ fn is_far_off(run: &Observation, edge: Edge) -> bool {
     misses.all(|step| matches!(step.operands, Some(Operands::Int(a, b)) if a.abs_diff(b) > 31 * 86_400_000))
 }
 
+/// Whether a branch of another package asks only if an object is null or of some class, as a query's builder
+/// does of the date that it is given. The clock does not decide that.
+fn only_sorts_objects(scope: api::Scope, edge: Edge) -> bool {
+    let (program, id) = (scope.program, scope.program[edge.site()].function);
+    let function = &program[id];
+    let is_general = |operand: &ir::Operand| {
+        matches!(operand, ir::Operand::Local(local) if function.params.contains(local))
+            && *program.types.kind(function.type_of(operand)) == ir::Kind::Interface
+    };
+    let tests_object = |block: &ir::Block| {
+        let last = block.instructions.iter().rfind(|it| !matches!(it.op, Op::Unary(..)));
+        matches!(block.terminator, ir::Terminator::Branch { site: Some(site), .. } if site == edge.site())
+            && last.is_some_and(|it| !matches!(it.op, Op::Call(_)) && it.op.operands().into_iter().any(is_general))
+    };
+    program.types.nominal && program.package_of(id) != scope.catalog.package && function.blocks.iter().any(tests_object)
+}
+
 /// What all runs of a case so far agree on.
 pub struct Agreement {
     pub expected: Observation,
@@ -66,6 +83,7 @@ impl Agreement {
         for (edge, cause) in &execution.blocked {
             if let Cause::Varies(source) = cause
                 && !(ir::is_clock(source) && is_far_off(&self.expected, *edge))
+                && !(ir::is_clock(source) && only_sorts_objects(workshop.scope, *edge))
             {
                 return Err((*source).to_owned());
             }

@@ -24,7 +24,7 @@ pub(super) fn form(classes: &Classes, method: &Method) -> Form {
         Form::Ordinary
     } else if method.injects && method.params.len() == 1 {
         Form::Injection
-    } else if method.reads_only {
+    } else if method.reads_only || method.signature == "toString()" {
         Form::Observer
     } else if sets && method.params.len() == 1 || chains && is_builder(owner) {
         Form::Setter

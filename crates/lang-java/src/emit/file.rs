@@ -7,7 +7,7 @@ use super::body::{Body, Purpose, Statement};
 use super::fixture::Fixture;
 use super::imports::{Imports, library};
 use super::layout::wrap;
-use super::literal::ascii;
+use super::literal::{ascii, unescaped};
 use super::package::{INJECT, Package};
 
 const COMMENT: &str = "/** Expected values record current behaviour; review them before merging. */";
@@ -74,7 +74,8 @@ impl File {
             shift(&mut test.lines);
             test.statements.iter_mut().for_each(|(lines, _)| shift(lines));
         }
-        Self { class: class.to_owned(), text: ascii(&(header + &printer.lines.join("\n") + "\n")), tests }
+        let text = ascii(&(header + &printer.lines.join("\n") + "\n"));
+        Self { class: class.to_owned(), text: unescaped(&text, package.native_letters()), tests }
     }
 
     /// The text, with these kinds of the compiler's warnings turned off for the class.
@@ -91,7 +92,7 @@ impl File {
 
 impl Printer<'_> {
     fn print(&mut self, depth: usize, code: &str) {
-        for line in self.imports.resolve(code).lines() {
+        for line in unescaped(&self.imports.resolve(code), self.package.native_letters()).lines() {
             let own = line.len() - line.trim_start().len();
             match line.ends_with('{') {
                 true => self.lines.push(" ".repeat(depth * INDENT) + line),
@@ -129,13 +130,15 @@ impl Printer<'_> {
             self.blank();
         }
         fixture.fields.iter().for_each(|field| self.print(1, field));
+        let restores = fixture.tear_down.iter().all(|statement| statement.contains(" = "));
+        let tear_down = if restores { "restoreStatics()" } else { "tearDown()" };
         let hooks = [
             (
                 self.annotation("BeforeEach", "Before"),
                 format!("setUp(){}", fixture.set_up_throws.clause()),
                 &fixture.set_up,
             ),
-            (self.annotation("AfterEach", "After"), "restoreStatics()".to_owned(), &fixture.tear_down),
+            (self.annotation("AfterEach", "After"), tear_down.to_owned(), &fixture.tear_down),
         ];
         for (annotation, signature, statements) in hooks.into_iter().filter(|it| !it.2.is_empty()) {
             self.blank();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Fake, FakeCall, Invocation, Value};
-use ir::{Callee, Op, Operand, Signature, Terminator, TypeId};
+use ir::{Callee, Op, Signature, TypeId};
 
 use super::body::{Purpose, Writer};
 use super::imports::member;
@@ -206,19 +206,8 @@ impl<'a> Writer<'a> {
 }
 
 fn uses_result(function: &ir::Function, method: &str) -> bool {
-    let calls = function.instructions().filter(
-        |it| matches!(&it.op, Op::Call(ir::Call { callee: Callee::Method(_, name), .. }) if name == method),
-    );
-    let is_used = |result: Operand| {
-        let is_ending = |block: &ir::Block| match &block.terminator {
-            Terminator::Branch { condition, .. } => *condition == result,
-            Terminator::Return(values) => values.contains(&result),
-            _ => false,
-        };
-        function.instructions().any(|it| it.op.operands().contains(&&result))
-            || function.blocks.iter().any(is_ending)
-    };
-    calls.flat_map(|it| &it.targets).copied().map(Operand::Local).any(is_used)
+    let is_it = |op: &Op| matches!(op, Op::Call(ir::Call { callee: Callee::Method(_, name), .. }) if name == method);
+    function.instructions().any(|it| is_it(&it.op) && function.uses_result(it))
 }
 
 fn stub_key(mock: &str, method: &str) -> String {

@@ -1,6 +1,7 @@
 //! What all the tests of a package know: its types as source, and the libraries at hand.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use api::{CallableId, Catalog};
 use ir::{GlobalId, Program, TypeId, Types};
@@ -25,6 +26,7 @@ pub(super) struct Package<'a> {
     pub tools: Tools,
     /// The names of the package's top-level classes, its existing tests included.
     pub neighbours: BTreeSet<String>,
+    letters: OnceLock<BTreeSet<char>>,
 }
 
 /// What the test libraries on the class path can do.
@@ -87,7 +89,18 @@ impl<'a> Package<'a> {
             name,
             tools: Tools::of(module),
             neighbours,
+            letters: OnceLock::new(),
         }
+    }
+
+    /// The characters beyond ASCII that the project's own sources have, and that a test's may therefore have too.
+    pub fn native_letters(&self) -> &BTreeSet<char> {
+        self.letters.get_or_init(|| {
+            let is_unicode = self.sources.module(self.catalog.package).encoding.to_uppercase().replace('-', "") == "UTF8";
+            let texts = self.program.files.iter().map(|file| &file.text).filter(|text| is_unicode && !text.is_ascii());
+            let is_visible = |it: &char| it.is_alphanumeric() || matches!(it, '\u{3001}'..='\u{3011}' | '\u{ff01}'..='\u{ff5e}');
+            texts.flat_map(|text| text.chars()).filter(|it| !it.is_ascii() && is_visible(it)).collect()
+        })
     }
 
     pub fn imports(&self) -> Imports<'_> {

@@ -144,14 +144,24 @@ impl<'a> Writer<'a> {
         };
         calls.sort_by_cached_key(|call| is_query(call));
         let calls: Vec<(&FakeCall, bool)> = calls.into_iter().map(|call| (call, is_query(call))).collect();
+        let (is_service, start) = (self.package.is_service(self.test), self.body.statements.len());
+        self.verify_all(&calls, queries && !is_service);
+        if is_service && calls.iter().all(|(_, is_query)| *is_query) {
+            self.check_omissions();
+        }
+        // A service's queries are stubbed, and verifying them as well says little.
+        if is_service && queries && self.body.statements.len() == start {
+            self.verify_all(&calls, true);
+        }
+    }
+
+    /// Each call comes with whether it is a query.
+    fn verify_all(&mut self, calls: &[(&'a FakeCall, bool)], queries: bool) {
         let (mut verified, mut count) = (BTreeSet::new(), 0);
-        for (call, is_query) in &calls {
+        for (call, is_query) in calls {
             if count < MOST_VERIFICATIONS {
                 count += usize::from(self.verify(call, queries || !is_query, &mut verified).is_some());
             }
-        }
-        if self.package.is_service(self.test) && calls.iter().all(|(_, is_query)| *is_query) {
-            self.check_omissions();
         }
     }
 

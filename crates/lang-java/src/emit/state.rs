@@ -84,8 +84,13 @@ impl<'a> Writer<'a> {
                 Some(_) => true,
             };
         let properties = self.properties(seen).into_iter().filter(|(.., property)| is_set(property));
-        let checks = properties.flat_map(|(_, field, property)| through(field, self.checks(&property)));
-        checks.take(self.most_checks()).collect()
+        let checks = properties.map(|(_, field, property)| through(field, self.checks(&property)));
+        // Every property gets a first check before any gets a second.
+        let mut checks: Vec<_> = checks.flat_map(|own| own.into_iter().enumerate()).enumerate().collect();
+        checks.sort_by_key(|(_, (turn, _))| *turn);
+        checks.truncate(self.most_checks());
+        checks.sort_by_key(|(position, _)| *position);
+        checks.into_iter().map(|(_, (_, check))| check).collect()
     }
 
     pub fn changes(&self, before: &Value, seen: &Seen<'a>) -> Vec<Check<'a>> {

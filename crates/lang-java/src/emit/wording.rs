@@ -80,7 +80,9 @@ impl Dialect for Java {
         match (name, &args[..]) {
             (_, [] | [_]) if quality.is_some() && !is_relation => {
                 let subject = args.first().copied().unwrap_or(receiver.trim_start_matches("this"));
-                Some(format!("{} {verb} {}", term(self, subject), quality?))
+                let opposite = quality?.strip_prefix("Not").filter(|it| !holds && it.starts_with(char::is_uppercase));
+                let (verb, quality) = opposite.map_or((verb, quality?), |it| ("is", it));
+                Some(format!("{} {verb} {quality}", term(self, subject)))
             }
             ("equals" | "equalsIgnoreCase", [other]) if receiver.starts_with('"') => {
                 Some(format!("{} {verb} {}", term(self, other), term(self, receiver)))
@@ -151,6 +153,7 @@ mod tests {
             ("(int) rate != -1", "rateIsNotMinus1"),
             ("!name.trim().isEmpty()", "nameIsNotEmpty"),
             ("!StringUtils.hasText(form.getName())", "nameHasNoText"),
+            ("!CollUtil.isNotEmpty(orders)", "ordersIsEmpty"),
             ("element.isJsonArray()", "elementIsJsonArray"),
             ("cents == -4_200", "centsIsMinus4200"),
             ("tier == GOLD || tier == PARTNER", "tierIsGoldOrTheLike"),

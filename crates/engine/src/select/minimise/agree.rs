@@ -186,7 +186,7 @@ impl Minimiser<'_, '_, '_> {
                     if let Value::Prepared(_, calls) = &mut model
                         && scope.catalog.models.contains(&ty)
                     {
-                        calls.rotate_right(1);
+                        calls.rotate_right(usize::from(key.property.ends_with("id")));
                     }
                     case.set(place, model);
                 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use api::{Part, Place, Result, Slot, Value};
+use api::{Form, Invocation, Part, Place, Result, Slot, Value};
+use ir::{Kind, TypeId};
 
 use super::{Keep, MOST_WORK, Minimiser, RUN_COST};
 use crate::inputs::{is_service, words_in};
@@ -32,6 +33,43 @@ impl Minimiser<'_, '_, '_> {
         self.accept(case, Keep::Edges).map(drop)
     }
 
+    /// Likewise the setters that store a null, or whose value a later one replaces.
+    pub(super) fn drop_idle_setters(&mut self) -> Result<()> {
+        let (mut case, catalog) = (self.case.clone(), self.factory.scope.catalog);
+        for value in case.values_mut() {
+            value.walk_mut(&mut |value| {
+                let Value::Prepared(inner, calls) = value else { return };
+                let is_idle = |(at, call): &(usize, &Invocation)| {
+                    catalog[call.callable].form == Form::Setter
+                        && (call.args == [Value::Zero] || calls[at + 1..].iter().any(|it| it.callable == call.callable))
+                };
+                *calls = calls.iter().enumerate().filter(|it| !is_idle(it)).map(|(_, call)| call.clone()).collect();
+                if calls.is_empty() {
+                    *value = std::mem::take(inner);
+                }
+            });
+        }
+        self.accept(case, Keep::Edges).map(drop)
+    }
+
+    /// A mock gives null for text unless it is told otherwise, which few real dependencies do.
+    fn answer_with_text(&mut self) -> Result<()> {
+        let types = &self.factory.scope.program.types;
+        let is_text = |ty: TypeId| types.element(ty).is_some_and(|it| *types.kind(it) == Kind::Text);
+        let fakes = self.factory.scope.slots(&self.case);
+        for call in self.run.effects.clone().unwrap_or_default().calls {
+            let is_called = |slot: &&Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
+            let signature = fakes.iter().find(is_called).and_then(|it| types.seam_signature(it.ty, &call.method));
+            let mut case = self.case.clone();
+            if signature.is_some_and(|it| it.results.iter().copied().any(is_text))
+                && self.factory.answer_calls(&mut case, &[call])
+            {
+                self.accept(case, Keep::Edges)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn polish(&mut self) -> Result<()> {
         let was_cut_short = self.is_spent();
         self.allow_more_runs();
@@ -54,6 +92,7 @@ impl Minimiser<'_, '_, '_> {
         }
         self.allow_more_runs();
         if is_business && self.record.is_none() {
+            self.answer_with_text()?;
             self.separate_ids()?;
             self.separate_rows()?;
         }
