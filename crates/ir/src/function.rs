@@ -123,7 +123,8 @@ impl Function {
                 Terminator::Panic(value) => *value == result,
                 Terminator::Jump(_) | Terminator::Stop => false,
             };
-            self.instructions().any(|it| it.op.operands().contains(&&result)) || self.blocks.iter().any(ends_with_it)
+            self.instructions().any(|it| it.op.operands().contains(&&result))
+                || self.blocks.iter().any(ends_with_it)
         })
     }
 

@@ -64,7 +64,10 @@ fn the_spring_sample_and_more_shapes_get_tests_that_maven_passes() {
 
     let (files, report) = (project.files(), project.report());
     let open = report["files"].as_array().unwrap().iter().flat_map(|file| file["open"].as_array().unwrap());
-    assert_eq!(open.map(|it| it["function"].as_str().unwrap()).collect::<Vec<_>>(), ["LendingApplication.main"]);
+    assert_eq!(
+        open.map(|it| it["function"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["LendingApplication.main"]
+    );
     let tests = |class: &str| &files[&format!("src/test/java/{class}Test.java")];
     let loans = tests("com/example/lending/loans/LoanService");
     assert_has(
@@ -79,7 +82,10 @@ fn the_spring_sample_and_more_shapes_get_tests_that_maven_passes() {
             "verify(members, never()).insert(any());",
         ],
     );
-    assert!(!loans.contains("new LoanService()") && !loans.contains("verify(loans).update(any())"), "{loans}");
+    assert!(
+        !loans.contains("new LoanService()") && !loans.contains("verify(loans).update(any())"),
+        "{loans}"
+    );
     let asked = loans.split("when(loans.selectById(").nth(1).and_then(|rest| rest.split(')').next()).unwrap();
     assert_has(loans, &[&format!("loan.setId({asked});")]);
     for price in loans.split("setPrice(new BigDecimal(\"").skip(1).filter_map(|rest| rest.split('"').next()) {
@@ -87,7 +93,10 @@ fn the_spring_sample_and_more_shapes_get_tests_that_maven_passes() {
     }
     assert_has(
         tests("com/example/lending/loans/LoanController"),
-        &[r#"when(user.getName()).thenReturn("librarian");"#, "assertEquals(403, result.getStatusCode().value());"],
+        &[
+            r#"when(user.getName()).thenReturn("librarian");"#,
+            "assertEquals(403, result.getStatusCode().value());",
+        ],
     );
     assert_has(
         tests("shelves/ShelfService"),

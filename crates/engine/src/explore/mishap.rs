@@ -46,8 +46,15 @@ impl Mishap {
             _ => false,
         });
         // A receiver of another class than the function's fails before any of the project's code runs.
-        let is_elsewhere = workshop.scope.program.types.nominal && kind == FindingKind::Panic && run.call_start >= run.trace.len() && run.overflow.is_empty();
-        if !is_beaten && !may_be_mistyped && !is_elsewhere && inputs::is_plausible(workshop.scope, &workshop.makers, case) {
+        let is_elsewhere = workshop.scope.program.types.nominal
+            && kind == FindingKind::Panic
+            && run.call_start >= run.trace.len()
+            && run.overflow.is_empty();
+        if !is_beaten
+            && !may_be_mistyped
+            && !is_elsewhere
+            && inputs::is_plausible(workshop.scope, &workshop.makers, case)
+        {
             Self::merge(known, Self { kind, edge, cost, case: case.clone(), run: run.clone() });
         }
     }

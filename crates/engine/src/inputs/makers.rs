@@ -115,7 +115,8 @@ impl Makers {
                 let is_derived = callable.is_method
                     || callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
                 // A model is built, and not got from other objects.
-                let is_roundabout = is_derived && scope.catalog.models.contains(&made) && callable.name != "build";
+                let is_roundabout =
+                    is_derived && scope.catalog.models.contains(&made) && callable.name != "build";
                 for holder in holders(made).filter(|_| !is_roundabout) {
                     match (is_derived, holder == made) {
                         (true, _) => makers.of_mut(holder).producers.push(id),
@@ -168,7 +169,8 @@ impl Makers {
         // Calling a service that holds nothing but its dependencies prepares nothing.
         for ty in &scope.catalog.services {
             let sources = makers.of_mut(*ty);
-            let given = sources.constructors.iter().map(|id| scope.catalog[*id].params.len()).max().unwrap_or(0);
+            let given =
+                sources.constructors.iter().map(|id| scope.catalog[*id].params.len()).max().unwrap_or(0);
             if types.fields(pointee(*ty)).len() <= sources.injections.len() + given {
                 sources.mutators.retain(|id| sources.setters.contains(id));
             }

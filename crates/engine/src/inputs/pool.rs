@@ -98,8 +98,11 @@ impl Pool {
         if super::is_service(scope, case) {
             values.retain(|(_, value)| !value.contains(&|it| matches!(it, Value::Fake(_))));
         }
-        let is_roundabout = |value: &Value| matches!(value, Value::Call(call) if call.callable == case.callable);
-        values.retain(|(ty, value)| !(callable.is_method && scope.catalog.models.contains(ty) && is_roundabout(value)));
+        let is_roundabout =
+            |value: &Value| matches!(value, Value::Call(call) if call.callable == case.callable);
+        values.retain(|(ty, value)| {
+            !(callable.is_method && scope.catalog.models.contains(ty) && is_roundabout(value))
+        });
         // Results are not held to `is_tame`, as the case itself is.
         let is_huge = |value: &Value| matches!(value, Value::Int(number) if number.abs() > 1_000_000);
         values.retain(|(_, value)| {

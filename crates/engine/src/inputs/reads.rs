@@ -51,7 +51,8 @@ impl Reads {
                             let method =
                                 types.method(ty, name).filter(|_| *types.kind(ty) != Kind::Interface);
                             let id = method.and_then(|it| by_key.get(it.function.as_deref()?)).copied();
-                            let is_used = reads.methods.entry(name.clone()).or_default().entry(ty).or_default();
+                            let is_used =
+                                reads.methods.entry(name.clone()).or_default().entry(ty).or_default();
                             *is_used = *is_used || function.uses_result(instruction);
                             reads.is_partial |= id.is_none() && scope.catalog.services.contains(&ty);
                             id
@@ -75,7 +76,8 @@ impl Reads {
                 (Op::FieldAddress(object, index), Some(target)) => {
                     let owner = function.type_of(object);
                     let fields = types.element(owner).map_or(&[][..], |it| types.fields(it));
-                    addresses.extend(fields.get(*index as usize).map(|field| (*target, (&*field.name, owner))));
+                    addresses
+                        .extend(fields.get(*index as usize).map(|field| (*target, (&*field.name, owner))));
                 }
                 (Op::Load(Operand::Local(address)), Some(target)) => {
                     loaded.extend(addresses.get(address).map(|field| (*target, *field)));
@@ -103,7 +105,8 @@ impl Reads {
 
     /// Whether it uses what the method gives on something of this type; `None` if it calls no method of that name.
     pub fn uses(&self, types: &ir::Types, ty: TypeId, method: &str) -> Option<bool> {
-        let fits = |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
+        let fits =
+            |receiver: TypeId| types.implements(ty, receiver) || types[ty].name == types[receiver].name;
         Some(self.methods.get(method)?.iter().any(|(receiver, is_used)| *is_used && fits(*receiver)))
     }
 }

@@ -152,7 +152,8 @@ fn suiting<T>(table: &'static [(&[&str], &[T])], name: &str) -> Vec<&'static [T]
     };
     let rows = |word: String| table.iter().filter(move |(keys, _)| keys.iter().any(|key| suits(&word, key)));
     // The types of a method's parameters say nothing of its result.
-    let words = words_in(name.rsplit_once('(').filter(|_| name.ends_with(')')).map_or(name, |(bare, _)| bare));
+    let words =
+        words_in(name.rsplit_once('(').filter(|_| name.ends_with(')')).map_or(name, |(bare, _)| bare));
     let pair = words.last_chunk::<2>().map(|pair| pair.concat());
     let joined = table.iter().filter(|(keys, _)| keys.iter().any(|key| Some(*key) == pair.as_deref()));
     joined.chain(words.into_iter().rev().flat_map(rows)).map(|(_, samples)| *samples).collect()

@@ -101,7 +101,13 @@ impl<'a> Factory<'a> {
         chosen.sort_by_key(|id| (catalog[*id].params.get(1).is_none_or(|it| it.name != "id"), *id));
         let is_adder =
             |id: &&CallableId| catalog[**id].name.starts_with("add") && catalog[**id].params.len() == 2;
-        chosen.extend(sources.mutators.iter().filter(is_adder).filter(|id| self.makers.is_read(self.scope, **id, reads)));
+        chosen.extend(
+            sources
+                .mutators
+                .iter()
+                .filter(is_adder)
+                .filter(|id| self.makers.is_read(self.scope, **id, reads)),
+        );
         for id in chosen {
             let is_plain = takes(&id).is_some_and(|ty| self.is_plain(ty));
             let is_optional = catalog[id].form != Form::Setter && self.chance(0.4);

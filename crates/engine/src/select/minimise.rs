@@ -352,7 +352,8 @@ impl Minimiser<'_, '_, '_> {
     fn plainer(&mut self, value: &Value, slot: &Slot) -> Vec<Value> {
         let scope = self.factory.scope;
         // A new object would need all its simplifying again.
-        let is_object = matches!(value, Value::Fake(_)) || !value.parts().is_empty() && !matches!(value, Value::Boxed(..));
+        let is_object = matches!(value, Value::Fake(_))
+            || !value.parts().is_empty() && !matches!(value, Value::Boxed(..));
         let is_empty_model = scope.catalog.models.contains(&slot.ty) && value.parts().is_empty();
         if is_empty_model || is_service(scope, &self.case) && (is_object || matches!(value, Value::Call(_))) {
             return Vec::new();

@@ -54,9 +54,13 @@ fn only_sorts_objects(scope: api::Scope, edge: Edge) -> bool {
     let tests_object = |block: &ir::Block| {
         let last = block.instructions.iter().rfind(|it| !matches!(it.op, Op::Unary(..)));
         matches!(block.terminator, ir::Terminator::Branch { site: Some(site), .. } if site == edge.site())
-            && last.is_some_and(|it| !matches!(it.op, Op::Call(_)) && it.op.operands().into_iter().any(is_general))
+            && last.is_some_and(|it| {
+                !matches!(it.op, Op::Call(_)) && it.op.operands().into_iter().any(is_general)
+            })
     };
-    program.types.nominal && program.package_of(id) != scope.catalog.package && function.blocks.iter().any(tests_object)
+    program.types.nominal
+        && program.package_of(id) != scope.catalog.package
+        && function.blocks.iter().any(tests_object)
 }
 
 /// What all runs of a case so far agree on.

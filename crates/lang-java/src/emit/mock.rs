@@ -206,7 +206,8 @@ impl<'a> Writer<'a> {
 }
 
 fn uses_result(function: &ir::Function, method: &str) -> bool {
-    let is_it = |op: &Op| matches!(op, Op::Call(ir::Call { callee: Callee::Method(_, name), .. }) if name == method);
+    let is_it =
+        |op: &Op| matches!(op, Op::Call(ir::Call { callee: Callee::Method(_, name), .. }) if name == method);
     function.instructions().any(|it| is_it(&it.op) && function.uses_result(it))
 }
 

@@ -96,9 +96,17 @@ impl<'a> Package<'a> {
     /// The characters beyond ASCII that the project's own sources have, and that a test's may therefore have too.
     pub fn native_letters(&self) -> &BTreeSet<char> {
         self.letters.get_or_init(|| {
-            let is_unicode = self.sources.module(self.catalog.package).encoding.to_uppercase().replace('-', "") == "UTF8";
-            let texts = self.program.files.iter().map(|file| &file.text).filter(|text| is_unicode && !text.is_ascii());
-            let is_visible = |it: &char| it.is_alphanumeric() || matches!(it, '\u{3001}'..='\u{3011}' | '\u{ff01}'..='\u{ff5e}');
+            let is_unicode =
+                self.sources.module(self.catalog.package).encoding.to_uppercase().replace('-', "") == "UTF8";
+            let texts = self
+                .program
+                .files
+                .iter()
+                .map(|file| &file.text)
+                .filter(|text| is_unicode && !text.is_ascii());
+            let is_visible = |it: &char| {
+                it.is_alphanumeric() || matches!(it, '\u{3001}'..='\u{3011}' | '\u{ff01}'..='\u{ff5e}')
+            };
             texts.flat_map(|text| text.chars()).filter(|it| !it.is_ascii() && is_visible(it)).collect()
         })
     }

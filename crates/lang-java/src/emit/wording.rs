@@ -80,7 +80,8 @@ impl Dialect for Java {
         match (name, &args[..]) {
             (_, [] | [_]) if quality.is_some() && !is_relation => {
                 let subject = args.first().copied().unwrap_or(receiver.trim_start_matches("this"));
-                let opposite = quality?.strip_prefix("Not").filter(|it| !holds && it.starts_with(char::is_uppercase));
+                let opposite =
+                    quality?.strip_prefix("Not").filter(|it| !holds && it.starts_with(char::is_uppercase));
                 let (verb, quality) = opposite.map_or((verb, quality?), |it| ("is", it));
                 Some(format!("{} {verb} {quality}", term(self, subject)))
             }

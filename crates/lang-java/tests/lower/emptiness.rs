@@ -99,16 +99,29 @@ fn models_of_checks_agree_with_the_real_libraries() {
     assert_eq!(ir::verify(project.program()), [""; 0]);
     let harness = project.harness(Default::default()).unwrap();
     let scope = Scope { program: project.program(), catalog: harness.catalog() };
-    let (links, mut runner) = (symbolic::Links::new(scope.program), harness.start(Surroundings::Here).unwrap());
+    let (links, mut runner) =
+        (symbolic::Links::new(scope.program), harness.start(Surroundings::Here).unwrap());
     for (index, body) in bodies.iter().enumerate() {
-        let id = scope.catalog.callable_ids().find(|id| scope.catalog[*id].name == format!("check{index}")).unwrap();
+        let id = scope
+            .catalog
+            .callable_ids()
+            .find(|id| scope.catalog[*id].name == format!("check{index}"))
+            .unwrap();
         let cases: Vec<Case> = arguments().into_iter().map(|args| Case::new(id, args)).collect();
         let runs = runner.run(&cases, Depth::Full).unwrap();
-        let ways: Vec<_> = runs.iter().map(|run| (run.edges().collect::<Vec<_>>(), Some(run.end != End::Returned))).collect();
+        let ways: Vec<_> = runs
+            .iter()
+            .map(|run| (run.edges().collect::<Vec<_>>(), Some(run.end != End::Returned)))
+            .collect();
         assert!(ways.iter().any(|way| *way != ways[0]), "it always goes one way: {body}");
         for (case, way) in cases.iter().zip(ways) {
             let predicted = symbolic::predict(scope, &links, case);
-            assert_eq!((predicted.edges, predicted.panics), way, "{body}\n{}", project.spell(scope.catalog, case));
+            assert_eq!(
+                (predicted.edges, predicted.panics),
+                way,
+                "{body}\n{}",
+                project.spell(scope.catalog, case)
+            );
         }
     }
 }

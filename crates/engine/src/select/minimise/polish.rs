@@ -41,9 +41,15 @@ impl Minimiser<'_, '_, '_> {
                 let Value::Prepared(inner, calls) = value else { return };
                 let is_idle = |(at, call): &(usize, &Invocation)| {
                     catalog[call.callable].form == Form::Setter
-                        && (call.args == [Value::Zero] || calls[at + 1..].iter().any(|it| it.callable == call.callable))
+                        && (call.args == [Value::Zero]
+                            || calls[at + 1..].iter().any(|it| it.callable == call.callable))
                 };
-                *calls = calls.iter().enumerate().filter(|it| !is_idle(it)).map(|(_, call)| call.clone()).collect();
+                *calls = calls
+                    .iter()
+                    .enumerate()
+                    .filter(|it| !is_idle(it))
+                    .map(|(_, call)| call.clone())
+                    .collect();
                 if calls.is_empty() {
                     *value = std::mem::take(inner);
                 }
@@ -58,8 +64,10 @@ impl Minimiser<'_, '_, '_> {
         let is_text = |ty: TypeId| types.element(ty).is_some_and(|it| *types.kind(it) == Kind::Text);
         let fakes = self.factory.scope.slots(&self.case);
         for call in self.run.effects.clone().unwrap_or_default().calls {
-            let is_called = |slot: &&Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
-            let signature = fakes.iter().find(is_called).and_then(|it| types.seam_signature(it.ty, &call.method));
+            let is_called =
+                |slot: &&Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
+            let signature =
+                fakes.iter().find(is_called).and_then(|it| types.seam_signature(it.ty, &call.method));
             let mut case = self.case.clone();
             if signature.is_some_and(|it| it.results.iter().copied().any(is_text))
                 && self.factory.answer_calls(&mut case, &[call])
