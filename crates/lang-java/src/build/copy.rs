@@ -161,3 +161,34 @@ impl Copy {
         self.mirror.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_has_the_neighbours_and_history_that_a_build_needs_and_none_of_its_output() {
+        let home = tempfile::tempdir().unwrap();
+        let root = home.path().canonicalize().unwrap().join("shop");
+        let kept = ["settings.gradle", "../shared/build.gradle", "app/build/notes.txt"];
+        let left = ["build/classes/A.class", ".gradle/state", "../other/build.gradle"];
+        for path in kept.iter().chain(&left).map(|name| root.join(name)) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "includeBuild('../shared')").unwrap();
+        }
+        let git = |directory: &Path, arguments: &str| {
+            let mut git = sandbox::Command::new("git");
+            git.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgSign=false"]);
+            git.args(arguments.split(' ')).current_dir(directory).output().unwrap().stdout
+        };
+        git(&root, "init");
+        git(&root, "commit --allow-empty -m first");
+
+        let copy = Listing::of(&root).unwrap().copy(home.path()).unwrap();
+
+        assert!(kept.iter().all(|name| copy.root.join(name).is_file()));
+        assert!(left.iter().all(|name| !copy.root.join(name).exists()));
+        assert_eq!(git(&copy.root, "log --format=%s"), b"first\n");
+        assert_eq!(copy.original(copy.root.join("app")), root.join("app"));
+    }
+}
