@@ -66,7 +66,8 @@ pub(crate) struct Opener {
 impl Scripting {
     pub(super) fn find(sources: &Sources, choice: Option<bool>) -> Option<Self> {
         let root = &sources.module.root;
-        if choice == Some(false) || !SQLMOCK.is_usable(&sources.toolchain, root) {
+        let mut roots = std::iter::once(root).chain(&sources.module.others);
+        if choice == Some(false) || !roots.all(|root| SQLMOCK.is_usable(&sources.toolchain, root)) {
             return None;
         }
         let go_mod = fs::read_to_string(root.join("go.mod")).unwrap_or_default();

@@ -76,7 +76,8 @@ fn site(sources: &Sources, function: FunctionId, call: &DatabaseCall) -> Option<
         .filter(|_| !matches!(call.action, DatabaseAction::Read(_, IfMissing::Inserts)))?;
     let (program, first) = (&sources.program, call.span.line as usize);
     let file = &program[program[function].file];
-    let directory = sources.package_directory(file.package).strip_prefix(&sources.module.root).ok()?;
+    let package = &sources.packages[file.package.index()];
+    let directory = package.directory.strip_prefix(&package.module_root).ok()?;
     let path = directory.join(file.path.rsplit('/').next()?);
     let last = first + program.source(function, call.span).matches('\n').count();
     Some((format!("/{}", path.display()), [first, last], *shape))
