@@ -130,7 +130,7 @@ fn errors_name_their_cause(f: &mut Fixture) {
 fn snapshots_are_bounded_and_leave_no_mark(f: &mut Fixture) {
     assert_eq!(f.results("Default", []), [Value::Global(f.global("Standard"))]);
     let ring = pointer(fields([text(""), Int(0), Zero, Unknown]));
-    assert_eq!(f.results("Unbounded", []), [ring, Unknown, Unknown]);
+    assert_eq!(f.results("Unbounded", []), [ring, Unknown, Opaque]);
     let buffer = printed("held", pointer(fields([Opaque])));
     assert_eq!(f.results("Unwritable", []), [Opaque, Opaque, buffer, Opaque]);
 
