@@ -118,6 +118,8 @@ impl Summary {
         let verb = words.iter().take(2).rfind(|word| ["count", "exists"].contains(word)).or(words.first());
         let filters = words.iter().position(|word| *word == "where").map_or(&[][..], |at| &words[at..]);
         let filters = filters.windows(2).filter(|pair| ["=", "in", "like"].contains(&pair[1]));
+        // gorm deletes a row by marking it.
+        let verb = if after(&["set"]) == "deleted_at" { Some(&"delete") } else { verb };
         Self {
             verb: verb.map_or(String::new(), |word| name(word)),
             table: after(&["from", "into", "update", "table", "on"]),

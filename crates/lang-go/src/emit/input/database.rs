@@ -164,7 +164,10 @@ impl<'a> Table<'a> {
     fn rows(&mut self, columns: &Value, rows: &Value, interruption: &Value) -> Fit<String> {
         let (Value::List(columns), Value::List(rows)) = (columns, rows) else { return Err(Misfit) };
         let names: Option<Vec<_>> = columns.iter().map(|name| self.cell_value(name)).collect();
-        let names = composite("[]string", &names.ok_or(Misfit)?);
+        let names = names.ok_or(Misfit)?;
+        let line = format!("[]string{{{}}}", names.join(", "));
+        // A list that is broken up reads badly in the middle of a chain.
+        let names = if fits(&line, WIDTH + 24) { line } else { composite("[]string", &names) };
         let mut calls = vec![format!("{}.NewRows({names})", self.package.sqlmock())];
         for row in rows {
             let Value::List(cells) = row else { return Err(Misfit) };
