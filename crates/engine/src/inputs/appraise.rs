@@ -142,6 +142,8 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         Value::Fake(script) if scope.program.database.handles.contains(&ty) => {
             return super::database::cost(script);
         }
+        // Code is never meant to run without its database.
+        _ if scope.program.database.handles.contains(&ty) => CLUTTERED / 2,
         Value::Zero => return if *scope.program.types.kind(ty) == Kind::Time { 4 } else { 1 },
         Value::Int(number) => {
             1 + u32::from(*number < 0) + number.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(3)
