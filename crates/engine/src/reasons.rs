@@ -81,6 +81,7 @@ pub fn unbuildable_parameter(scope: Scope, makers: &Makers, function: FunctionId
             });
         !has_literals
             && !scope.catalog.recipes.get(ty).is_some_and(|recipe| recipe.fakeable)
+            && !program.models.shaped.contains(ty)
             && sources.constructors.is_empty()
             && sources.producers.is_empty()
             && sources.globals.is_empty()

@@ -54,6 +54,7 @@ impl Mishap {
             && !may_be_mistyped
             && !is_elsewhere
             && inputs::is_plausible(workshop.scope, &workshop.makers, case)
+            && !inputs::lacks_dependency(workshop.scope.program, &workshop.analysis.calls, case, run)
         {
             Self::merge(known, Self { kind, edge, cost, case: case.clone(), run: run.clone() });
         }

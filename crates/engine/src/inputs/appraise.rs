@@ -167,6 +167,10 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         Value::Prepared(_, calls) => {
             calls.iter().map(|call| call_cost(call) + 10 * u32::from(can_fail(scope, call))).sum()
         }
+        // An empty user would be shorter, and show less.
+        Value::Boxed(held, inner) if scope.program.models.holders.contains_key(&ty) => {
+            return 1 + value_cost(scope, inner, *held) / 4;
+        }
         Value::TempFile { .. } | Value::SameAs(_) => 8,
         // The call may change an object that other tests share.
         Value::Global(_)

@@ -92,12 +92,16 @@ pub fn is_request(scope: Scope, value: &Value) -> bool {
     matches!(value, Value::Call(call) if matches!(scope.catalog[call.callable].form, Form::Request(_)))
 }
 
-/// Whether a place holds what no request on its route could do without.
-pub fn is_path_value(scope: Scope, case: &Case, place: &Place) -> bool {
-    let [outer @ .., Part::Arg(0), Part::Field(field)] = &place.parts[..] else { return false };
-    let Value::Call(call) = case.at(&Place { root: place.root, parts: outer.to_vec() }) else { return false };
-    matches!(scope.catalog[call.callable].form, Form::Request(shape)
-        if scope.program.requests[shape].parts[*field as usize] == RequestPart::PathValue)
+/// The part of the innermost request that a place lies in, and how far below the part it lies.
+pub fn request_part(scope: Scope, case: &Case, place: &Place) -> Option<(RequestPart, usize)> {
+    (2..=place.parts.len()).rev().find_map(|end| {
+        let [outer @ .., Part::Arg(0), Part::Field(field)] = &place.parts[..end] else { return None };
+        let Value::Call(call) = case.at(&Place { root: place.root, parts: outer.to_vec() }) else {
+            return None;
+        };
+        let Form::Request(shape) = scope.catalog[call.callable].form else { return None };
+        Some((scope.program.requests[shape].parts[*field as usize], place.parts.len() - end))
+    })
 }
 
 /// A fake that gives an error gives no response beside it.
@@ -115,7 +119,12 @@ pub fn drop_failed_responses(scope: Scope, value: &mut Value) {
 
 /// Whether it is a transport that gives neither a response nor an error, as no real one does.
 pub fn is_mute(scope: Scope, value: &Value, ty: TypeId) -> bool {
-    let (Some(client), Value::Fake(fake)) = (&scope.program.models.client, value) else { return false };
+    let Some(client) = scope.program.models.client.as_ref().filter(|it| it.transport == ty) else {
+        return false;
+    };
     let is_blank = |answer: &Vec<Value>| answer.iter().all(|value| *value == Value::Zero);
-    ty == client.transport && fake.answers.get(&client.method).is_none_or(|all| all.iter().any(is_blank))
+    match value {
+        Value::Fake(fake) => fake.answers.get(&client.method).is_none_or(|all| all.iter().any(is_blank)),
+        _ => *value == Value::Zero,
+    }
 }

@@ -1,11 +1,14 @@
 //! Makes the inputs that are not simply arguments: a context's values, the globals that hold dependencies,
 //! settings, and what a fake writes through a pointer.
 
-use api::{CallableId, Case, ContextState, Form, Invocation, Scope, Value};
-use ir::{ContextKey, ContextValue, FunctionId, GlobalId, Kind, Program, Role, TypeId};
+use std::collections::BTreeSet;
+
+use api::{CallableId, Case, ContextState, Form, Invocation, Observation, Scope, Value};
+use ir::{ContextKey, ContextValue, FunctionId, GlobalId, Kind, Op, Program, Role, TypeId};
 
 use super::Factory;
 use super::makers::value_of;
+use crate::reach::CallGraph;
 
 /// Whether a test replaces the global as naturally as it passes an argument.
 pub fn is_stand_in(program: &Program, global: GlobalId) -> bool {
@@ -17,6 +20,18 @@ pub fn hidden_globals(program: &Program, functions: &[FunctionId]) -> Vec<Global
     let settings = program.models.settings.iter().map(|it| (it.global, &it.readers));
     let all = settings.chain(program.models.client.iter().map(|it| (it.default, &it.senders)));
     all.filter(|(_, readers)| readers.iter().any(|it| functions.contains(it))).map(|it| it.0).collect()
+}
+
+/// Whether the run came by a dependency that only the program's start would have set.
+pub fn lacks_dependency(program: &Program, calls: &CallGraph, case: &Case, run: &Observation) -> bool {
+    let is_unset = |global: &GlobalId| {
+        program.models.dependencies.contains(global)
+            && !case.globals.contains_key(global)
+            && calls.initializers_of(*global).next().is_none()
+    };
+    let ran: BTreeSet<FunctionId> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let mut instructions = ran.into_iter().flat_map(|function| program[function].instructions());
+    instructions.any(|it| matches!(&it.op, Op::GlobalAddress(global) if is_unset(global)))
 }
 
 /// The context that a call adds a value to.
@@ -108,7 +123,7 @@ impl Factory<'_> {
         let mut reached = self.words.functions.iter();
         let nearest = reached.find_map(|function| output.targets.iter().find(|it| it.0 == *function));
         let made = |(name, ty): &(String, TypeId)| match self.scope.is_writable(*ty) {
-            true => Value::Boxed(*ty, Box::new(self.nested(*ty, name, depth + 1))),
+            true => Value::Boxed(*ty, Box::new(self.literal(*ty, name, depth + 1))),
             false => Value::Zero,
         };
         let mut values: Vec<Value> = nearest.into_iter().flat_map(|it| &it.1).map(made).collect();

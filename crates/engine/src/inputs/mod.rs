@@ -21,8 +21,8 @@ mod values;
 mod words;
 
 pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
-pub use http::is_path_value;
-pub use implicit::inner_context;
+pub use http::request_part;
+pub use implicit::{inner_context, lacks_dependency};
 pub use makers::Makers;
 pub use patches::{FAR_TIMES, is_near_time, spellings, time_slots};
 pub use pool::{Pool, prepared};

@@ -29,6 +29,12 @@ fn fitted(text: &[u8], rule: &Rule) -> Vec<u8> {
 }
 
 impl Factory<'_> {
+    /// The values that a rule lists for the type, if one does.
+    pub fn valid_choices(&self, ty: TypeId) -> Option<Vec<Value>> {
+        let rule = self.scope.program.models.rules.get(&ty).filter(|rule| !rule.choices.is_empty())?;
+        Some(rule.choices.iter().map(value_of).collect())
+    }
+
     /// `None` now and then when daring, so that the rule is broken too.
     pub(super) fn obedient(&mut self, rule: &Rule, ty: TypeId, depth: u32) -> Option<Value> {
         if self.dare(0.3) {

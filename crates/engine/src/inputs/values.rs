@@ -261,7 +261,7 @@ impl<'a> Factory<'a> {
                 .is_none_or(|recipe| recipe.fields.is_empty())
     }
 
-    fn literal(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
+    pub(super) fn literal(&mut self, ty: TypeId, name: &str, depth: u32) -> Value {
         let types = &self.scope.program.types;
         if let Some(constant) =
             self.pick(&self.makers.of(ty).constants).filter(|_| !self.dare(0.3) && types[ty].role.is_none())

@@ -6,10 +6,10 @@ mod polish;
 use std::time::{Duration, Instant};
 
 use api::{Case, Depth, Effects, Observation, Part, Place, Result, Root, Slot, Value};
-use ir::Kind;
+use ir::{Kind, RequestPart};
 
 use crate::explore::Lead;
-use crate::inputs::{CLUTTERED, Factory, cost, database, inner_context, is_path_value, is_service};
+use crate::inputs::{CLUTTERED, Factory, cost, database, inner_context, is_service, request_part};
 use crate::workshop::Bench;
 
 /// The allowance for one case, in probes, counting this many for each run.
@@ -251,8 +251,12 @@ impl Minimiser<'_, '_, '_> {
         let mut options = Vec::new();
         let is_recorded = self.record.is_some_and(|record| *record.at(&slot.place) == value);
         let keep = |keep| if is_recorded { Keep::Outcome } else { keep };
+        let in_request = request_part(self.factory.scope, &self.case, &slot.place);
         if is_recorded && self.is_part_of_model(slot) {
             return Ok(false);
+        } else if let Some((RequestPart::Method | RequestPart::Path | RequestPart::Status, 0)) = in_request {
+            // Zero stands for the usual one, and no sample would be plainer.
+            return self.first_accepted(&slot.place, vec![(Value::Zero, keep(Keep::Edges))]);
         } else if let Some(depth) = database::in_answer(&slot.place) {
             // An error goes if it can, and a column if it shows nowhere.
             match (&value, depth) {
@@ -264,10 +268,12 @@ impl Minimiser<'_, '_, '_> {
                 _ => {}
             }
         } else if matches!(slot.place.parts.last(), Some(Part::Field(_)))
-            && !is_path_value(self.factory.scope, &self.case, &slot.place)
+            && in_request != Some((RequestPart::PathValue, 0))
         {
             // A value that a reader would take in at a glance may stay for being realistic.
-            let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED && !self.has_queried();
+            let is_cluttered = cost(self.factory.scope, &self.case) > CLUTTERED
+                && !self.has_queried()
+                && !matches!(in_request, Some((RequestPart::Key, 1..)));
             options.push((Value::Zero, keep(if is_cluttered { Keep::Edges } else { Keep::Outcome })));
         } else if value == Value::List(Vec::new()) && !self.factory.scope.program.types.nominal {
             options.push((Value::Zero, keep(Keep::Edges)));
@@ -357,6 +363,9 @@ impl Minimiser<'_, '_, '_> {
         let is_empty_model = scope.catalog.models.contains(&slot.ty) && value.parts().is_empty();
         if is_empty_model || is_service(scope, &self.case) && (is_object || matches!(value, Value::Call(_))) {
             return Vec::new();
+        }
+        if let Some(choices) = self.factory.valid_choices(slot.ty) {
+            return if choices.contains(value) { Vec::new() } else { choices };
         }
         let mut options: Vec<Value> = (0..3).map(|_| self.factory.present(slot.ty, slot.name)).collect();
         if let Value::Call(call) = value {

@@ -13,8 +13,10 @@ const LONG_RUN: usize = 40;
 
 const HTTP_STATUSES: &str = "200:OK 201:Created 202:Accepted 204:NoContent 301:MovedPermanently 302:Found \
     303:SeeOther 304:NotModified 400:BadRequest 401:Unauthorized 403:Forbidden 404:NotFound \
-    405:MethodNotAllowed 409:Conflict 422:UnprocessableEntity 429:TooManyRequests 500:InternalServerError \
-    502:BadGateway 503:ServiceUnavailable";
+    307:TemporaryRedirect 308:PermanentRedirect 402:PaymentRequired 405:MethodNotAllowed 406:NotAcceptable \
+    408:RequestTimeout 409:Conflict 410:Gone 412:PreconditionFailed 413:RequestEntityTooLarge \
+    415:UnsupportedMediaType 418:Teapot 422:UnprocessableEntity 429:TooManyRequests 500:InternalServerError \
+    501:NotImplemented 502:BadGateway 503:ServiceUnavailable 504:GatewayTimeout";
 
 /// What the code around an expression says about its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

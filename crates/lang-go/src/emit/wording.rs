@@ -23,6 +23,20 @@ const RELATIONS: [Relation; 12] = [
 /// Functions whose result is, for a reader, their argument.
 const TIDYING: [&str; 3] = ["ToLower", "ToUpper", "TrimSpace"];
 
+/// Functions whose result is, for a reader, what their one argument names.
+const LOOKUPS: [&str; 10] = [
+    "FormValue",
+    "Get",
+    "GetHeader",
+    "GetString",
+    "Getenv",
+    "MustGet",
+    "Param",
+    "PathValue",
+    "PostForm",
+    "Query",
+];
+
 pub(super) struct Go;
 
 impl Dialect for Go {
@@ -39,10 +53,10 @@ impl Dialect for Go {
     }
 
     fn stands_for<'a>(&self, (receiver, name, args): &Call<'a>) -> Option<&'a str> {
-        let is_lookup = matches!(
-            *name,
-            "Get" | "Getenv" | "FormValue" | "Query" | "Param" | "GetHeader" | "PostForm" | "GetString"
-        );
+        let is_lookup = LOOKUPS.contains(name) || *name == "Value" && !receiver.is_empty();
+        if *name == "URLParam" {
+            return args.last().copied();
+        }
         let is_conversion = receiver.is_empty() && is_reserved(name);
         (args.len() == 1 && (is_lookup || is_conversion || TIDYING.contains(name))).then(|| args[0])
     }
@@ -71,8 +85,11 @@ impl Dialect for Go {
 
     fn comparison(&self, left: &str, operator: &str, right: &str, before: &str) -> Option<String> {
         let is_error = left.to_lowercase().ends_with("err") || left.starts_with("err") || left == "e";
-        (right == "nil" && is_error).then(|| {
-            let source = origin(left, before).and_then(call).map_or("a step", |(_, name, _)| name);
+        // A call that is handed a variable to fill gives an error.
+        let filling = call(left).filter(|(.., args)| args.iter().any(|arg| arg.starts_with('&')));
+        (right == "nil" && (is_error || filling.is_some())).then(|| {
+            let source =
+                filling.or_else(|| origin(left, before).and_then(call)).map_or("a step", |(_, name, _)| name);
             format!("{source} {}", if operator == "==" { "succeeds" } else { "fails" })
         })
     }
@@ -83,6 +100,11 @@ impl Dialect for Go {
             Some(format!("{} {} {}", term(self, held), choose("is", "is not"), self.type_in_words(ty)))
         } else if let Some((map, key)) = origin.strip_suffix(']').and_then(|it| it.split_once('[')) {
             Some(format!("{} {} {}", term(self, key), choose("is in", "is not in"), term(self, map)))
+        } else if let Some((_, "Get" | "GetPostForm" | "GetQuery" | "LookupEnv", args)) = call(origin)
+            && let [key] = args[..]
+            && key.starts_with('"')
+        {
+            Some(format!("{} {}", term(self, key), choose("is set", "is missing")))
         } else {
             let (_, function, _) = call(origin).filter(|_| name.starts_with("ok"))?;
             Some(format!("{function} {}", choose("succeeds", "fails")))
@@ -131,6 +153,7 @@ mod tests {
             ("event is *Refund", "event is Refund"),
             ("v.major != other.major", "major differs from the other"),
             ("n := <-s.jobs", "jobs delivers"),
+            ("c.ShouldBindUri(&path) != nil", "ShouldBindUri fails"),
             ("range o.Lines", "Lines has items"),
         ] {
             assert_eq!(phrase(&Go, condition, before), words);

@@ -84,6 +84,10 @@ impl Message {
 
         let path = Some(only(Path)).filter(|it| !it.is_empty()).unwrap_or(shape.usual_path().as_bytes());
         message.target = filled(path, &pairs(&[PathValue]));
+        if shape.route.is_none() && path == b"/" && !pairs(&[PathValue]).is_empty() {
+            message.target =
+                pairs(&[PathValue]).iter().map(|value| filled(b"{}", &[(b"", value.1)])).collect();
+        }
         let query = encoded(&pairs(&[Query, OtherQuery]));
         if !query.is_empty() {
             message.target = format!("{}?{query}", message.target);

@@ -144,7 +144,11 @@ impl Reads {
                     Query => values_part(code, function, receiver),
                     _ => part,
                 };
-                code.texts(function, key).into_iter().for_each(|key| self.add(part, key));
+                match (&code.texts(function, key)[..], part) {
+                    ([], Header) => self.add(OtherHeaders, "header"),
+                    ([], Query) => self.add(OtherQuery, "query"),
+                    (keys, _) => keys.iter().for_each(|key| self.add(part, key)),
+                }
                 if !name.ends_with("Values") && !name.ends_with("Array") {
                     self.add_reader(name, part);
                 }

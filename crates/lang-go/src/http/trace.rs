@@ -178,7 +178,10 @@ impl<'a> Code<'a> {
                     Op::Copy(source) | Op::Convert(source) => {
                         pending.push_back((function, source, steps + 1))
                     }
-                    op => origins.push(Origin::Made(function, op)),
+                    op => {
+                        origins.push(Origin::Made(function, op));
+                        pending.extend(self.stored(function, op).map(|source| (function, source, steps + 1)));
+                    }
                 }
             }
             if let Some(at) = self.program[function].params.iter().position(|param| *param == local) {
@@ -189,6 +192,16 @@ impl<'a> Code<'a> {
             }
         }
         origins
+    }
+
+    /// What the function stores in the cell that the operation loads.
+    fn stored(&self, function: FunctionId, load: &'a Op) -> impl Iterator<Item = &'a Operand> {
+        let cell = if let Op::Load(cell) = load { Some(cell) } else { None };
+        let instructions = cell.map(|_| self.program[function].instructions()).into_iter().flatten();
+        instructions.filter_map(move |it| match &it.op {
+            Op::Store(place, value) if Some(place) == cell => Some(value),
+            _ => None,
+        })
     }
 
     /// The constant texts that the operand may be or hold, each with the function that spells it.

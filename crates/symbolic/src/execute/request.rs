@@ -133,11 +133,25 @@ impl<'a> Machine<'a> {
             }
             (_, [_]) => Some(vec![self.parts_by_name(at, part)]),
             (_, [_, key, rest @ ..]) => {
-                let text = self.request_part(at, part, Some(&self.name_in(key)?))?.term().ok()?;
+                let named = self.request_part(at, part, Some(&self.name_in(key)?));
+                let text = named.or_else(|| self.other_part(at, part, key))?.term().ok()?;
                 Some(self.text_results(text, rest.first(), results))
             }
             _ => None,
         }
+    }
+
+    /// For a name that the code does not spell out.
+    fn other_part(&mut self, at: usize, part: RequestPart, name: &Val<'a>) -> Option<Val<'a>> {
+        let others = match part {
+            RequestPart::Header => RequestPart::OtherHeaders,
+            RequestPart::Query => RequestPart::OtherQuery,
+            _ => return None,
+        };
+        let (shape, types) = (self.requests[at].shape, &self.program().types);
+        let field = &types.fields(shape.ty)[shape.parts.iter().position(|it| *it == others)?];
+        let map = self.request_part(at, others, None)?;
+        self.map_get(&map, name, types.element(field.ty)?).ok()?.into_iter().next()
     }
 
     fn parts_by_name(&mut self, at: usize, wanted: RequestPart) -> Val<'a> {

@@ -59,6 +59,12 @@ impl Package<'_> {
                         && self.is_writable(value, *element)
                 })
             }
+            // Its literal would have to repeat the whole declaration.
+            (Value::Struct(_), Kind::Struct(fields))
+                if self.types[ty].name.is_none() && fields.iter().any(|field| !field.tag.is_empty()) =>
+            {
+                false
+            }
             (Value::Struct(values), Kind::Struct(fields)) => values.iter().all(|(index, value)| {
                 let ty_of_field = fields[*index as usize].ty;
                 let is_settable =

@@ -32,7 +32,11 @@ impl Table<'_> {
         let mut args = Vec::new();
         for (index, param) in callable.params.iter().enumerate() {
             let values = parts(values, &Part::Arg(index));
-            let name = if callable.params.len() == 1 { slot.name } else { &param.name };
+            // The one argument of a constructor is much the same thing as what it makes, unless it is a dependency
+            // or a middleware's setting.
+            let is_other = package.types.signature(slot.ty).is_some()
+                || package.types[param.ty].key == "*net/http.Client";
+            let name = if callable.params.len() == 1 && !is_other { slot.name } else { &param.name };
             args.extend(self.argument(callable, index, &values, slot.part(param.ty, name))?);
         }
         if callable.results.len() == 1 || package.is_sketch {
