@@ -202,6 +202,11 @@ impl<'a> Scope<'a> {
             (Value::Error { cause: Some(_), .. }, _) => vec![(Part::Inner, ty, name)],
             (Value::Call(call), _) => params(call)
                 .enumerate()
+                // A context's key is not for changing.
+                .filter(|(index, _)| {
+                    let callable = &self.catalog[call.callable];
+                    !matches!((index, callable.form, callable.function), (1, Form::Carry(_), None))
+                })
                 .map(|(index, param)| (Part::Arg(index), param.ty, &*param.name))
                 .collect(),
             (Value::Prepared(_, calls), _) => {

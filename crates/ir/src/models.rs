@@ -33,6 +33,8 @@ pub enum Model {
     Setting,
     /// Gives what a [`Client`]'s transport answers. A client may be the first argument.
     Send,
+    /// `(pointer to a struct) -> this field`, or zero for nil.
+    Getter(u32),
 }
 
 /// What a validator wants of a value.

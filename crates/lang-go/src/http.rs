@@ -105,6 +105,7 @@ fn add_shape(
             }
             RequestPart::Context => program.types.find("context.Context").unwrap_or(text),
             RequestPart::Status => replies::status_type(program),
+            _ if reads.numbers.contains(name) => mirror::digits(program),
             _ => text,
         };
         fields.push((*part, mirror::field(name, ty)));

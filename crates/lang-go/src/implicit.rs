@@ -2,6 +2,7 @@
 
 mod contexts;
 mod environment;
+mod getters;
 mod outputs;
 
 use api::Seams;
@@ -15,6 +16,7 @@ pub(crate) fn add_models(program: &mut Program, seams: &Seams) {
     crate::http::add_shapes(program, &callers);
     contexts::add(program, &callers);
     outputs::add(program, &callers);
+    getters::add(program);
     let is_replaced = |global: &GlobalId| {
         let declared = &program[*global];
         let is_default = program.models.client.as_ref().is_some_and(|client| client.default == *global);

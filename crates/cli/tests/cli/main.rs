@@ -30,3 +30,4 @@ mod support;
 mod targets;
 mod traffic;
 mod trust;
+mod web;

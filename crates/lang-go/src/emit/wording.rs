@@ -24,10 +24,14 @@ const RELATIONS: [Relation; 12] = [
 const TIDYING: [&str; 3] = ["ToLower", "ToUpper", "TrimSpace"];
 
 /// Functions whose result is, for a reader, what their one argument names.
-const LOOKUPS: [&str; 10] = [
+const LOOKUPS: [&str; 14] = [
     "FormValue",
     "Get",
+    "GetBool",
     "GetHeader",
+    "GetInt",
+    "GetInt64",
+    "GetUint",
     "GetString",
     "Getenv",
     "MustGet",

@@ -205,6 +205,8 @@ fn filled(path: &[u8], values: &[(&[u8], &[u8])]) -> String {
         Some(name) => {
             let bare = name.strip_suffix(b"...").unwrap_or(name);
             let value = values.iter().find(|it| it.0 == bare).map_or(ANY_SEGMENT, |it| it.1);
+            // gin counts the slash before the rest of a path as part of it.
+            let value = value.strip_prefix(b"/").filter(|_| bare != name).unwrap_or(value);
             value.split(|byte| *byte == b'/' && bare != name).map(escaped).collect()
         }
         None => escaped(segment),

@@ -1,7 +1,7 @@
 //! Copies a type as `encoding/json` or gin's binding sees it. A copy has no constructors and no private state, and can be
 //! built even where the original is local to a function.
 
-use ir::{Field, Kind, Program, RequestPart, RequestShape, TypeId, Types};
+use ir::{Const, Field, Kind, Program, RequestPart, RequestShape, Rule, TypeId, Types};
 
 use super::rules;
 
@@ -61,6 +61,13 @@ pub fn overriding(types: &Types, parameters: TypeId, text: TypeId) -> Option<Fie
         |it: &&Field| matches!(types.kind(it.ty), Kind::Bool | Kind::Int { .. } | Kind::Float { .. });
     let (_, name) = parameter(types.fields(parameters).iter().find(is_parsed)?)?;
     Some(Field { tag: RequestShape::OVERRIDE.to_owned(), ..field(name, text) })
+}
+
+/// Text that the code parses as an integer.
+pub fn digits(program: &mut Program) -> TypeId {
+    let ty = program.types.intern(&format!("{} digits", RequestShape::KEY), Kind::Text);
+    program.models.rules.insert(ty, Rule { choices: vec![Const::Text("7".into())], ..Rule::default() });
+    ty
 }
 
 fn validated(program: &mut Program, declared: &Field, depth: usize) -> Option<TypeId> {

@@ -34,6 +34,8 @@ pub struct Reads {
     /// The call, the type that it fills, and the part that it reads.
     pub decoded: Vec<(String, TypeId, RequestPart)>,
     pub readers: Vec<(String, RequestPart)>,
+    /// The names of the parts that are parsed as integers.
+    pub numbers: Vec<String>,
 }
 
 /// chi's import path, if the call asks it for a path value.
@@ -81,6 +83,11 @@ impl Reads {
                 if gin::context_method(name) == Some("GetRawData") =>
             {
                 self.add(Body, "body")
+            }
+            (_, Op::Call(Call { callee: Callee::Intrinsic(Intrinsic::ParseInt, _), args })) => {
+                let keys =
+                    code.results_of(function, &args[0]).filter_map(|(at, _, args)| Some((at, args.get(1)?)));
+                self.numbers.extend(keys.flat_map(|(at, key)| code.texts(at, key)).map(str::to_owned));
             }
             (_, Op::MapGet(map, key)) => {
                 let part = match &*code.program.types[code.program[function].type_of(map)].key {

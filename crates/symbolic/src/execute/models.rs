@@ -34,10 +34,20 @@ impl<'a> Machine<'a> {
             (Some(Model::WithValue), args) => vec![self.with_value(args)?],
             (Some(Model::Derive), [context, ..]) => vec![entries(context).map(|_| context.clone())?],
             (Some(Model::Setting), [variable]) => self.setting(variable, &call.result_types)?,
+            (Some(Model::Getter(field)), [object]) => {
+                vec![self.get(object, *field, *call.result_types.first()?)?]
+            }
             (Some(Model::Send), _) => return self.send(call),
             _ => return self.read_request(name, &call.args, &call.result_types).map(Ok),
         };
         Some(Ok(Ok(results)))
+    }
+
+    fn get(&mut self, object: &Val<'a>, field: u32, ty: TypeId) -> Option<Val<'a>> {
+        let nil = self.is_nil(object).ok()?;
+        let taken = self.holds(nil);
+        self.decide(nil, DecisionKind::Branch { taken, other: None });
+        if taken { Some(self.zero(ty)) } else { self.deref(object).item(field as usize).ok().cloned() }
     }
 
     pub(super) fn with_value(&mut self, args: &[Val<'a>]) -> Option<Val<'a>> {
