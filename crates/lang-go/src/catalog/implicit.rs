@@ -24,6 +24,10 @@ pub(super) fn add(builder: &Builder, catalog: &mut Catalog) -> Vec<TypeId> {
             catalog.variables.insert(*global, Variable { settable: true });
         }
     }
+    for (global, variable) in &mut catalog.variables {
+        let ir::Global { package, name, .. } = &program[*global];
+        variable.settable &= !builder.sources.seams.keeps_real(&format!("{package}.{name}"));
+    }
     for setting in models.settings.iter().filter(|setting| may_run(&setting.readers)) {
         catalog.variables.insert(setting.global, Variable { settable: true });
     }
