@@ -17,7 +17,7 @@ fn a_har_file_gets_handlers_and_their_neighbours_past_a_digest() {
     let mut files = project.files();
     files.remove("desk.har");
     for code in [
-        "httptest.NewRequest(http.MethodPost, tt.target, strings.NewReader(tt.body))",
+        r#"httptest.NewRequest(http.MethodPost, "/orders/ORD-2025-018342/refunds", strings.NewReader(tt.body))"#,
         r#"r.SetPathValue("id", "#,
         r#"r.Header.Set("X-Desk", "#,
         r#""voucher":"staff-2025-kx9""#,
