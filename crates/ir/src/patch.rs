@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Callee, Function, FunctionId, GlobalId, Op, Program, Span};
+use crate::{Callee, Function, FunctionId, GlobalId, Instruction, Op, Program, Span};
 
 /// A function this many calls away from the outside is business logic, and stays real.
 const MOST_DEPTH: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Patch {
-    /// A made-up global of a function type, which no code reads. A case that sets it to a fake has the fake
-    /// answer these calls, for the length of the call under test.
+    /// A made-up global with the function's type and bare name, which no code reads. A case that sets it to a
+    /// fake has the fake answer these calls, for the length of the call under test.
     pub global: GlobalId,
     /// As in [`Callee::External`], or the key of `function`.
     pub name: String,
@@ -45,8 +45,11 @@ impl Program {
         self.patches.iter().find(|patch| patch.global == global)
     }
 
-    /// By function: how far it reaches, through its own operations or those of the functions that it calls.
-    pub fn reaches(&self, of_operation: impl Fn(&Function, &Op) -> Option<Reach>) -> Vec<Option<Reach>> {
+    /// By function: how far it reaches, through its own instructions or those of the functions that it calls.
+    pub fn reaches(
+        &self,
+        of_instruction: impl Fn(&Function, &Instruction) -> Option<Reach>,
+    ) -> Vec<Option<Reach>> {
         let mut reaches: Vec<Option<Reach>> = vec![None; self.functions.len()];
         for _ in 0..MOST_DEPTH {
             let of_callee = |op: &Op| match op {
@@ -57,8 +60,10 @@ impl Program {
                 _ => None,
             };
             let of_function = |function: &Function| {
-                let operations = function.instructions().map(|instruction| &instruction.op);
-                operations.filter_map(|op| of_callee(op).max(of_operation(function, op))).max()
+                function
+                    .instructions()
+                    .filter_map(|it| of_callee(&it.op).max(of_instruction(function, it)))
+                    .max()
             };
             reaches = self.functions.iter().map(of_function).collect();
         }

@@ -4,6 +4,7 @@ mod database;
 mod implicit;
 pub(crate) mod library;
 mod needs;
+mod patches;
 mod requests;
 mod scope;
 mod uses;
@@ -29,6 +30,7 @@ pub fn build(sources: &Sources, package: PackageId) -> Catalog {
         functions: program.function_ids().map(|id| (program[id].key.as_str(), id)).collect(),
     };
     let mut catalog = Catalog { package, variables: builder.variables(), ..Catalog::default() };
+    catalog.patches = patches::offered(&builder);
     builder.add_focal(&mut catalog);
     uses::add(&builder, &mut catalog);
     database::add_variables(&builder, &mut catalog);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use api::{TestFile, shell_line};
 
+use crate::patches;
 use crate::source::Sources;
 
 /// Past this many test functions, the command runs their packages whole.
@@ -19,6 +20,7 @@ pub(crate) fn test_command(sources: &Sources, files: &[TestFile]) -> Option<Stri
     words.extend(sources.toolchain.ignores_workspace().then(|| "GOWORK=off".to_owned()));
     words.extend(["go", "test"].map(str::to_owned));
     words.extend(sources.toolchain.tags().map(|tags| format!("-tags={tags}")));
+    words.extend(files.iter().any(|it| patches::is_used_in(&it.text)).then(|| patches::FLAG.to_owned()));
     let packages = sources.program.packages.iter().zip(&sources.packages);
     let mut tested = packages.filter(|(package, _)| directories.contains(Path::new(&package.directory)));
     let names: Vec<_> = files.iter().flat_map(|file| test_names(&file.text)).collect();

@@ -16,6 +16,7 @@ mod layout;
 mod names;
 mod naming;
 mod package;
+mod patch;
 mod scalar;
 mod statements;
 mod stub;

@@ -11,6 +11,7 @@ mod implicit;
 pub mod load;
 pub mod lower;
 mod outline;
+mod patches;
 mod project;
 mod record;
 pub mod run;

@@ -20,7 +20,10 @@ use crate::toolchain::Toolchain;
 /// Loads and lowers the packages that `options` selects, and those of the module that they import.
 pub fn load(directory: &Path, options: &LoadOptions) -> Result<Sources> {
     let (mut sources, facts) = check(directory, options)?;
-    let lowered = crate::lower::lower(&mut sources.program, &facts, &sources.module.probe_import());
+    let mut unapplied = crate::lower::lower_unapplied(&mut sources.program, &facts);
+    let redirects = crate::patches::add(&mut sources, &facts, &options.seams);
+    unapplied.redirect(&sources.program, redirects);
+    let lowered = unapplied.apply(&sources.program, &facts, &sources.module.probe_import());
     crate::implicit::add_models(&mut sources.program, &options.seams);
     crate::database::add_scripts(&mut sources, &options.seams);
     sources.probed = lowered.probed;
@@ -63,6 +66,7 @@ pub(crate) fn check_with(
         packages: Vec::new(),
         imports: listing.imports(),
         functions: Vec::new(),
+        patches: Default::default(),
     };
     let request = plan::plan(&listing, &mut sources)?;
     let records = facts_program::run(&sources, &request)?;

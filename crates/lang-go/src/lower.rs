@@ -27,6 +27,7 @@ mod statement;
 mod switch;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::thread;
 
 use api::Warning;
@@ -35,8 +36,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::context::{Lowerer, SourceFile};
+use self::probes::Probes;
 pub use self::recording::Recording;
-use crate::facts::FileFacts;
+use crate::facts::{FileFacts, Range};
 
 /// Enough for [`parse::DEEPEST`] levels of nesting in a build without optimisation.
 const STACK_BYTES: usize = 128 << 20;
@@ -51,8 +53,45 @@ pub struct Lowered {
 
 /// Fills in the program's functions, sites and initializers. `facts` is by [`FileId`].
 pub fn lower(program: &mut Program, facts: &[FileFacts], probe_import: &str) -> Lowered {
+    lower_unapplied(program, facts).apply(program, facts, probe_import)
+}
+
+/// As [`lower`], but more edits can be added before they are made.
+pub(crate) fn lower_unapplied(program: &mut Program, facts: &[FileFacts]) -> Unapplied {
     program.file_calls = library::FILE_CALLS;
-    on_deep_stack(|| lower_packages(program, facts, probe_import, None))
+    on_deep_stack(|| lower_packages(program, facts, None))
+}
+
+#[derive(Default)]
+pub(crate) struct Unapplied {
+    probes: BTreeMap<PackageId, Probes>,
+    warnings: Vec<Warning>,
+}
+
+/// Passes the function that a call names through one of the probe package's, which may give another.
+pub(crate) struct Redirect {
+    pub file: FileId,
+    pub range: Range,
+    pub probe: &'static str,
+    pub id: u32,
+}
+
+impl Unapplied {
+    pub fn redirect(&mut self, program: &Program, redirects: Vec<Redirect>) {
+        for Redirect { file, range, probe, id } in redirects {
+            if let Some(probes) = self.probes.get_mut(&program[file].package) {
+                probes.file = file;
+                probes.wrap_inside(range, &format!("{}.{probe}({id}, ", probes.package()), ")");
+            }
+        }
+    }
+
+    pub fn apply(self, program: &Program, facts: &[FileFacts], import: &str) -> Lowered {
+        let probed = (0..).zip(&program.files).zip(facts).map(|((id, file), facts)| {
+            self.probes[&file.package].apply(FileId(id), &file.text, facts.package_end, import)
+        });
+        Lowered { probed: probed.collect(), warnings: self.warnings }
+    }
 }
 
 /// As [`lower`], but gives each file's text with calls of the recorder in it.
@@ -62,10 +101,11 @@ pub(crate) fn lower_for_recording(
     import: &str,
 ) -> (Vec<String>, Recording) {
     let mut recording = Recording::default();
-    (on_deep_stack(|| lower_packages(program, facts, import, Some(&mut recording))).probed, recording)
+    let unapplied = on_deep_stack(|| lower_packages(program, facts, Some(&mut recording)));
+    (unapplied.apply(program, facts, import).probed, recording)
 }
 
-fn on_deep_stack(work: impl FnOnce() -> Lowered + Send) -> Lowered {
+fn on_deep_stack(work: impl FnOnce() -> Unapplied + Send) -> Unapplied {
     let threads = thread::available_parallelism().map_or(1, |count| count.get().min(8));
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(work),
@@ -76,16 +116,15 @@ fn on_deep_stack(work: impl FnOnce() -> Lowered + Send) -> Lowered {
 fn lower_packages(
     program: &mut Program,
     facts: &[FileFacts],
-    probe_import: &str,
     mut recording: Option<&mut Recording>,
-) -> Lowered {
+) -> Unapplied {
     let declared = declare_functions(program, facts);
     let files = std::mem::take(&mut program.files);
     let mut sources = vec![Vec::new(); program.packages.len()];
     for (index, (file, facts)) in files.iter().zip(facts).enumerate() {
         sources[file.package.index()].push(SourceFile::new(FileId(index as u32), file, facts));
     }
-    let mut lowered = Lowered { probed: vec![String::new(); files.len()], warnings: Vec::new() };
+    let mut lowered = Unapplied::default();
     for (package, sources) in sources.iter().enumerate().filter(|(_, sources)| !sources.is_empty()) {
         let parsed: Vec<_> = sources.par_iter().map(|file| parse::parse(file.text, file.facts)).collect();
         let mut lowerer = Lowerer::new(program, &declared, sources, &mut lowered.warnings);
@@ -100,10 +139,7 @@ fn lower_packages(
             }
         }
         lowerer.initializer(PackageId(package as u32), sources, &parsed);
-        for file in sources {
-            lowered.probed[file.id.index()] =
-                lowerer.probes.apply(file.id, file.text, file.facts.package_end, probe_import);
-        }
+        lowered.probes.insert(PackageId(package as u32), lowerer.probes);
     }
     program.files = files;
     lowered

@@ -28,6 +28,7 @@ pub struct Sources {
     pub(crate) imports: BTreeMap<String, Import>,
     /// The project's functions and methods, then the library's constructors.
     pub(crate) functions: Vec<DeclaredFunction>,
+    pub(crate) patches: crate::patches::Patches,
 }
 
 /// Of several modules of a workspace, the first.

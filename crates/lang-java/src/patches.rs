@@ -91,7 +91,7 @@ impl Module {
 }
 
 pub(crate) fn add(sources: &mut Sources, calls: Vec<StaticCall>, seams: &Seams) {
-    let reaches = sources.program.reaches(|_, op| outside::of_operation(&sources.classes, op));
+    let reaches = sources.program.reaches(|_, it| outside::of_operation(&sources.classes, &it.op));
     let able: Vec<bool> = sources.modules.iter().map(Module::can_mock_statics).collect();
     let mut known: BTreeMap<StaticMethod, usize> = BTreeMap::new();
     for call in calls {
@@ -101,7 +101,8 @@ pub(crate) fn add(sources: &mut Sources, calls: Vec<StaticCall>, seams: &Seams) 
             None => call.method.qualified_name(&sources.classes),
         };
         let module = sources.module_index(sources.program.package_of(call.place.0));
-        if !able[module] {
+        // A run gets past a helper that only varies, so that holds up no more than the clock inside it does.
+        if !able[module] && (reach == Reach::Outside || call.function.is_none()) {
             sources.patches.wanted.entry(name.clone()).or_insert(module);
         }
         if able.contains(&true) {
@@ -155,12 +156,7 @@ fn declare(sources: &mut Sources, call: &StaticCall, name: String, reach: Reach)
     let results = call.result.into_iter().collect();
     let signature = Signature { params: method.params.clone(), results, variadic: false, throws };
     let ty = program.types.intern(&format!("#patch({})", global.0), Kind::Function(signature));
-    let owner = &classes[method.owner];
-    program.globals.push(Global {
-        package: owner.package.clone(),
-        name: format!("{}.{}", owner.name, method.name),
-        ty,
-    });
+    program.globals.push(Global { package: classes[method.owner].source_name(), name: method.name.clone(), ty });
     program.patches.push(Patch { global, name, function: call.function, reach, calls: Default::default() });
     sources.patches.methods.insert(global, method.clone());
     program.patches.len() - 1

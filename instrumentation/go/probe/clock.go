@@ -20,8 +20,13 @@ var (
 	goroutinesAtStart int
 )
 
-// Now is time.Now on a date that can be moved.
-func Now() time.Time { return time.Now().Add(clockShift + time.Duration(atomic.LoadInt64(&skipped))) }
+// Now is time.Now on a date that can be moved or patched.
+func Now() time.Time {
+	if ClockPatch != nil && patchesApply() && *ClockPatch != nil {
+		return (*ClockPatch)()
+	}
+	return time.Now().Add(clockShift + time.Duration(atomic.LoadInt64(&skipped)))
+}
 
 // Since is time.Since on a date that can be moved.
 func Since(t time.Time) time.Duration { return Now().Sub(t) }

@@ -97,12 +97,14 @@ func Begin(hurry bool) {
 func BeginCall() {
 	lock.Lock()
 	trace.CallStart = trace.Steps
+	atomic.StoreUint32(&calling, 1)
 	lock.Unlock()
 }
 
 // End stops the trace.
 func End() {
 	lock.Lock()
+	atomic.StoreUint32(&calling, 0)
 	atomic.StoreUint32(&state, betweenCases)
 	lock.Unlock()
 }

@@ -3,7 +3,10 @@ package runner
 import (
 	"reflect"
 	"sort"
+	"time"
 	"unsafe"
+
+	"pathsmith/instrumentation/probe"
 )
 
 // Registry is what the generated harness knows and reflection cannot find out.
@@ -20,6 +23,8 @@ type Registry struct {
 	Views     Views
 	Fakes     Fakes
 	Handles   Handles
+	// Patches holds a nil pointer to the type of each function that a case may replace, and Clock that of time.Now.
+	Patches, Clock Table
 }
 
 // The harness spells its lists with these names, since the package may have redeclared Go's own.
@@ -30,6 +35,8 @@ type (
 	Table map[uint32]interface{}
 	// Views holds functions of one argument. What one returns is reported in place of any value of that type.
 	Views []interface{}
+	// Errors gives a library's errors an address, which those that are constants lack.
+	Errors []error
 	// Fakes lists the fakes of interfaces.
 	Fakes []Fake
 	// Handles lists the types through which code reaches a database.
@@ -108,6 +115,14 @@ func newCatalog(registry Registry) *catalog {
 	}
 	for _, view := range registry.Views {
 		c.views[reflect.TypeOf(view).In(0)] = reflect.ValueOf(view)
+	}
+	for id, pointer := range registry.Patches {
+		variable := reflect.New(reflect.TypeOf(pointer).Elem())
+		c.variables[int(id)], probe.Patches[id] = variable.Elem(), variable.Interface()
+	}
+	for id := range registry.Clock {
+		probe.ClockPatch = new(func() time.Time)
+		c.variables[int(id)] = reflect.ValueOf(probe.ClockPatch).Elem()
 	}
 	for _, fake := range registry.Fakes {
 		c.fakes[reflect.TypeOf(fake.Interface).Elem()] = fake

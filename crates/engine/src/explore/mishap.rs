@@ -94,9 +94,17 @@ impl Mishap {
         let (scope, program) = (workshop.scope, workshop.scope.program);
         let focal = scope.catalog[self.case.callable].function?;
         let is_panic = self.kind == FindingKind::Panic;
-        let fault = is_panic
-            .then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run).fault)
-            .flatten();
+        let execution =
+            is_panic.then(|| symbolic::follow(scope, &workshop.analysis.links, &self.case, &self.run));
+        // What a test would patch is not set up here, as it would be in production.
+        let unpatched = execution.iter().flat_map(|execution| &execution.unpatched);
+        if unpatched
+            .filter_map(|global| program.patch(*global))
+            .any(|patch| patch.reach == ir::Reach::Outside)
+        {
+            return None;
+        }
+        let fault = execution.and_then(|execution| execution.fault);
         let last_site = self.edge.map(|edge| (program[edge.site()].function, program[edge.site()].span));
         let (function, span) = fault
             .map(|fault| (fault.function, fault.span))

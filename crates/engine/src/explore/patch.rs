@@ -78,7 +78,6 @@ impl Turn<'_, '_> {
             return Ok(Vec::new());
         }
         let mut called = symbolic::follow(scope, &self.workshop.analysis.links, &lead.case, &run).unpatched;
-        called.retain(|global| scope.catalog.patches.contains(global));
         called.truncate(MOST_PATCHES);
         if need == Need::Failures {
             called = self.outside(&called);

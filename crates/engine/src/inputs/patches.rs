@@ -18,10 +18,9 @@ impl Factory<'_> {
         let (program, mut case) = (self.scope.program, case.clone());
         for global in patches {
             let declared = &program[*global];
-            let name = declared.name.rsplit('.').next().unwrap_or_default();
             let answer = |ty| match program.types[ty].role {
                 Some(Role::Error | Role::Thrown) => Value::Zero,
-                _ => self.present(ty, name),
+                _ => self.present(ty, &declared.name),
             };
             let types = program.types.signature(declared.ty).into_iter().flat_map(ir::Signature::answer);
             let answers = [(String::new(), vec![types.map(answer).collect()])].into();

@@ -58,6 +58,17 @@ const CONSTRUCTORS: &[(&str, &str, u32)] = &[
     ("time", "FixedZone", 0),
 ];
 
+/// The paths of go-redis, and its functions that make the answer to a command.
+const REDIS: [&str; 4] = [
+    "github.com/redis/go-redis/v9",
+    "github.com/go-redis/redis/v8",
+    "github.com/go-redis/redis/v7",
+    "github.com/go-redis/redis",
+];
+const REDIS_ANSWERS: &str = "NewBoolResult NewCmdResult NewDurationResult NewFloatResult NewIntResult \
+    NewMapStringStringResult NewScanCmdResult NewSliceResult NewStatusResult NewStringResult NewStringSliceResult \
+    NewStringStringMapResult NewZSliceCmdResult";
+
 const VARIABLES: &[(&str, &str, u32)] = &[
     ("context", "Canceled", 0),
     ("context", "DeadlineExceeded", 0),
@@ -99,6 +110,9 @@ pub(crate) fn members(language_version: u32) -> impl Iterator<Item = (&'static s
     (CONSTRUCTORS.iter().chain(VARIABLES).chain(SEAMS))
         .filter(move |(_, _, since)| *since <= language_version)
         .map(|(package, name, _)| (*package, *name))
+        .chain(
+            REDIS.into_iter().flat_map(|path| REDIS_ANSWERS.split_whitespace().map(move |name| (path, name))),
+        )
 }
 
 /// A function that the facts do not describe.

@@ -23,6 +23,7 @@ pub(super) fn supply(builder: &Builder, catalog: &mut Catalog, wanted: &[TypeId]
         needs.pending.extend(callable.params.iter().map(|param| param.ty).chain(callable.results.clone()));
     }
     needs.pending.extend(catalog.variables.keys().map(|global| builder.program[*global].ty));
+    needs.pending.extend(catalog.patches.iter().map(|global| builder.program[*global].ty));
     needs.pending.extend(needs.tested.iter().chain(&boxed).chain(wanted));
     let mut seen = BTreeSet::new();
     while let Some(ty) = needs.pending.pop_front() {

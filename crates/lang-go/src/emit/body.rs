@@ -55,6 +55,7 @@ pub(super) fn sketch(package: &Package, test: &Test) -> Option<String> {
     let (tests, header) = ([test], Header::of(package, test.case.callable));
     let mut body = Body::new(package, &tests, &header, Reach::Results);
     let args = body.set_globals().and_then(|_| body.arguments()).ok()?;
+    body.table.patch().ok()?;
     body.table.lines.push(body.table.call(body.callable, &args));
     Some(one_line(&body.table.lines.join("\n")))
 }
@@ -96,6 +97,7 @@ impl<'a> Body<'a> {
         self.table.open_databases()?;
         let globals = self.set_globals()?;
         let args = self.arguments()?;
+        self.table.patch()?;
         if panic_message(self.tests[0]).is_some() {
             return self.expect_panic(&args).map(|()| true);
         }
@@ -130,6 +132,7 @@ impl<'a> Body<'a> {
         let package = self.package;
         let globals = self.tests.iter().flat_map(|test| test.case.globals.keys().copied());
         let globals: BTreeSet<_> = globals.filter(|it| package.program.setting(*it).is_none()).collect();
+        let globals = &globals - &package.catalog.patches;
         for global in &globals {
             let (declared, itself) = (&package.program[*global], Value::Global(*global));
             let name = package.global(*global);

@@ -27,7 +27,7 @@ pub(super) struct Package<'a> {
     pub repeated_statements: BTreeSet<String>,
     /// Whether the code is only for reading, so that it needs no checks and no declarations.
     pub is_sketch: bool,
-    sources: &'a Sources,
+    pub sources: &'a Sources,
     syntax: Syntax<'a>,
     imports: RefCell<Imports>,
     /// The names that a test may refer to, and so must not hide.
@@ -224,6 +224,7 @@ fn visible_names(sources: &Sources, catalog: &Catalog) -> BTreeSet<String> {
     (types.map(|it| (&it.package, &it.name)))
         .chain(functions.map(|it| (&it.package, &it.name)))
         .chain(globals.map(|it| (&it.package, &it.name)))
+        .chain(super::patch::mentions(sources, catalog))
         .chain(constants.map(|it| (&it.package, &it.name)))
         .map(|(package, name)| if package == own { name } else { sources.package_name(package) })
         .chain(STANDARD.into_iter().chain(HELPER_NAMES).chain(["t", "tt"]))

@@ -31,6 +31,11 @@ impl Lowerer<'_> {
         if from == to {
             return value;
         }
+        if to == self.basic.error
+            && let Some(sentinel) = self.constant_error(&value)
+        {
+            return sentinel;
+        }
         let types = &self.program.types;
         if let Operand::Const(constant, _) = &value
             && self.keeps_value(constant, from, to)

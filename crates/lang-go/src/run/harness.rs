@@ -121,6 +121,7 @@ fn drop_entry(catalog: &mut Catalog, entry: Entry, reason: &str) {
             }
         }
         Entry::Variable(global) => _ = catalog.variables.remove(&global),
+        Entry::Patch(global) => _ = catalog.patches.remove(&global),
         Entry::Fake(ty) => _ = catalog.recipes.entry(ty).and_modify(|recipe| recipe.fakeable = false),
     }
 }

@@ -9,6 +9,7 @@ use api::{Error, Result};
 use ir::PackageId;
 use tempfile::TempDir;
 
+use crate::patches;
 use crate::source::Sources;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
@@ -83,7 +84,7 @@ impl<'a> Overlay<'a> {
             "test",
             "-c",
             "-vet=off",
-            "-gcflags=-e",
+            if self.has_patches() { patches::FLAG } else { "-gcflags=-e" },
             "-ldflags=-s -w",
             &output,
             &written.flag(),
@@ -93,6 +94,15 @@ impl<'a> Overlay<'a> {
             true => Ok(Ok(Executable { path, _directory: written.directory })),
             false => Ok(Err(complaints)),
         }
+    }
+
+    /// Whether any of the test files that are built uses mockey.
+    fn has_patches(&self) -> bool {
+        let added = self.files.iter().filter(|(path, _)| path.to_string_lossy().ends_with("_test.go"));
+        let mut existing =
+            self.sources.test_files(self.package).iter().filter(|it| !self.files.contains_key(*it));
+        added.filter_map(|(_, text)| text.as_deref()).any(patches::is_used_in)
+            || existing.any(|path| fs::read_to_string(path).is_ok_and(|text| patches::is_used_in(&text)))
     }
 
     pub fn vet(&self) -> Result<Vec<Complaint>> {

@@ -14,7 +14,10 @@ macro_rules! embed {
     };
 }
 
-const PROBE: &[(&str, &str)] = embed!("probe": "clock.go", "owner.go", "probe.go", "shared.go", "trace.go");
+const PROBE: &[(&str, &str)] =
+    embed!("probe": "clock.go", "owner.go", "patch.go", "probe.go", "shared.go", "trace.go");
+/// It has generics, which the module of a program with patches has too.
+const REDIRECTS: &[(&str, &str)] = embed!("probe": "redirect.go");
 const RUNNER: &[(&str, &str)] = embed!("runner": "aside.go", "build.go", "checkpoint.go", "fake.go", "kept.go",
     "outside.go", "registry.go", "run.go", "serve.go", "snapshot.go", "watch.go", "wire.go", "world.go");
 /// The part of the runner that links database/sql.
@@ -40,7 +43,9 @@ impl<'a> Probes<'a> {
         }
         let module = &self.sources.module;
         let directory = module.root.join(module.probe_import().rsplit('/').next().unwrap_or_default());
-        for (name, text) in PROBE {
+        for (name, text) in
+            PROBE.iter().chain(REDIRECTS.iter().filter(|_| !self.sources.program.patches.is_empty()))
+        {
             overlay.put(directory.join(name), *text);
         }
         for (name, text) in RUNNER.iter().chain(DATABASE.iter().filter(|_| self.sources.scripting.is_some()))

@@ -9,6 +9,7 @@ use super::database;
 use super::makers::Makers;
 use super::probes::runner_import;
 use crate::http::{Snippet, is_sender};
+use crate::patches::CLOCK;
 use crate::source::Sources;
 use crate::syntax::{Imports, Syntax, quote};
 
@@ -22,6 +23,7 @@ pub(super) enum Entry {
     Type(TypeId),
     Variable(GlobalId),
     Fake(TypeId),
+    Patch(GlobalId),
 }
 
 pub(super) struct Registry {
@@ -109,7 +111,11 @@ impl Generator<'_> {
         }
         self.line(format!("}}, Variables: {runner}.Table{{"));
         for global in catalog.variables.keys() {
+            let is_own = program.packages.iter().any(|it| it.path == program[*global].package);
             let address = match program.setting(*global) {
+                None if !is_own && program.types[program[*global].ty].key == "error" => {
+                    format!("&{runner}.Errors{{{}}}[0]", self.syntax.global(*global, &mut self.imports))
+                }
                 Some(_) => format!("{runner}.Setting({})", quote(program[*global].name.as_bytes())),
                 None => format!("&{}", self.syntax.global(*global, &mut self.imports)),
             };
@@ -118,6 +124,14 @@ impl Generator<'_> {
         self.line(format!("}}, Views: {runner}.Views{{"));
         for (entry, view) in self.makers.views(&mut self.imports) {
             self.entry(entry, view);
+        }
+        for (table, is_clock) in [("Patches", false), ("Clock", true)] {
+            self.line(format!("}}, {table}: {runner}.Table{{"));
+            let patches = catalog.patches.iter().filter_map(|global| program.patch(*global));
+            for global in patches.filter(|it| (it.name == CLOCK) == is_clock).map(|patch| patch.global) {
+                let name = self.syntax.type_name(program[global].ty, &mut self.imports);
+                self.entry(Entry::Patch(global), format!("{}: (*{name})(nil),", global.0));
+            }
         }
         self.line(format!("}}, Fakes: {runner}.Fakes{{"));
         for ty in faked_interfaces(self.sources, catalog) {

@@ -8,7 +8,7 @@ use crate::classes::{Access, Classes, Model, Static};
 /// Libraries' static methods, as patterns.
 const VARYING: &str = "java.time.*.now org.joda.time.*.now java.util.UUID.randomUUID DateUtil.now DateUtil.today \
     DateUtil.current* DateUtil.this* DateUtil.tomorrow DateUtil.yesterday LocalDateTimeUtil.now IdUtil.*UUID \
-    IdUtil.*Id IdUtil.*IdStr IdWorker.get* RandomUtil.random* RandomUtils.next* RandomStringUtils.random*";
+    IdUtil.*Id IdUtil.*IdStr IdWorker.get* RandomUtil.randomString* RandomUtil.randomNumbers RandomStringUtils.random*";
 const OUTSIDE: &str = "*ContextHolder.get* *ContextHolder.current* *ContextHolder.peek SpringUtil.get* \
     SpringUtil.publishEvent SecurityUtils.getSubject StpUtil.* AopContext.currentProxy RpcContext.get* \
     TransactionAspectSupport.currentTransactionStatus TransactionSynchronizationManager.* \

@@ -7,7 +7,7 @@ use ir::{Call, Callee, Effect, FunctionId, Intrinsic, Kind, LocalId, Signature, 
 
 use super::control::{Flow, Frame, Halt};
 use super::value::{Cause, Held, Known, LOST, Target, TypeArgs, Val};
-use super::{DecisionKind, Machine};
+use super::{DecisionKind, Machine, Position};
 
 /// Later calls of a fake's method repeat the last of these answers.
 const MOST_ANSWERS: usize = 6;
@@ -15,6 +15,7 @@ const MOST_ANSWERS: usize = 6;
 /// A call whose operands have been evaluated.
 pub struct Bound<'a> {
     pub callee: &'a Callee,
+    pub position: Position,
     /// What a method is called on, or the function value, with its type.
     pub subject: Option<(Val<'a>, TypeId)>,
     type_args: TypeArgs,
@@ -45,6 +46,7 @@ impl<'a> Machine<'a> {
     pub(super) fn bind(&mut self, frame: &Frame<'a>, call: &'a Call, targets: &[LocalId]) -> Bound<'a> {
         let mut bound = Bound {
             callee: &call.callee,
+            position: self.here,
             subject: None,
             type_args: TypeArgs::default(),
             args: call.args.iter().map(|arg| self.operand(frame, arg)).collect(),
@@ -63,7 +65,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn perform(&mut self, call: Bound<'a>) -> Outcome<'a> {
-        if let Some(outcome) = self.patched(call.callee, &call.result_types) {
+        if let Some(outcome) = self.patched(&call) {
             return outcome;
         }
         if let Some(results) = self.query(&call)? {

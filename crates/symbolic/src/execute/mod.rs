@@ -91,7 +91,7 @@ pub struct Execution<'a> {
     pub statements: FxHashSet<(FunctionId, Span)>,
     /// For each result, the call that makes it differ from run to run, if one does.
     pub variations: Vec<Option<&'a str>>,
-    /// The patches for the real calls that it made, in the order in which those started.
+    /// The catalog's patches for the real calls that it made, in order. Calls inside such a call do not count.
     pub unpatched: Vec<GlobalId>,
     pub steps: u32,
     pub(crate) scope: Scope<'a>,
@@ -121,6 +121,8 @@ struct Machine<'a> {
     muted: bool,
     /// Set once the inputs have been built.
     is_in_call: bool,
+    /// The depth of the outermost call under way that could have been patched.
+    patchable_depth: Option<u32>,
     decided: FxHashSet<Term>,
     here: Position,
     depth: u32,
@@ -199,6 +201,7 @@ impl<'a> Machine<'a> {
             predicted: Vec::new(),
             muted: false,
             is_in_call: false,
+            patchable_depth: None,
             decided: FxHashSet::default(),
             here: Default::default(),
             depth: 0,

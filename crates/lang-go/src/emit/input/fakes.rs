@@ -221,11 +221,13 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         let mut taken = Names::default();
-        let mut name = |ty: &TypeId| {
+        let declared = package.patched_parameters(slot);
+        let mut name = |(index, ty): (usize, &TypeId)| {
+            let declared = declared.get(index).filter(|it| *it != "_").map_or("", String::as_str);
             let is_barred = |name: &str| package.is_visible(name) || self.is_variable(name);
-            taken.claim_unless(&[&noun(package.types, *ty), "arg"], is_barred)
+            taken.claim_unless(&[declared, &noun(package.types, *ty), "arg"], is_barred)
         };
-        let names: Vec<_> = signature.params.iter().map(&mut name).collect();
+        let names: Vec<_> = signature.params.iter().enumerate().map(&mut name).collect();
         let stem = if slot.name.is_empty() { "fn" } else { slot.name };
         let Some(record) = Record::design(package, stem, signature, &names, None) else { return Ok(None) };
         if self.row.is_some() {

@@ -178,6 +178,7 @@ const VARYING: &[&str] = &[
     "time.Since",
     "time.Until",
     "crypto/rand.Text",
+    "github.com/google/uuid.New",
 ];
 
 pub const FILE_CALLS: ir::FileCalls = ir::FileCalls {

@@ -15,6 +15,25 @@ enum Wrapped {
 }
 
 impl Lowerer<'_> {
+    /// Reads one of a library's sentinel errors.
+    pub(super) fn library_error(&mut self, package: &str, name: &str) -> Operand {
+        let (globals, ty) = (&mut self.program.globals, self.basic.error);
+        let index = globals.iter().position(|it| it.name == name && it.package == package).unwrap_or_else(|| {
+            globals.push(ir::Global { package: package.to_owned(), name: name.to_owned(), ty });
+            globals.len() - 1
+        });
+        let pointer = self.pointer_to(ty);
+        let address = self.emit(ir::Op::GlobalAddress(ir::GlobalId(index as u32)), pointer);
+        self.emit(ir::Op::Load(address), ty)
+    }
+
+    /// `redis.Nil` is a constant of a type that no test can name, so it is read like any other sentinel.
+    pub fn constant_error(&mut self, value: &Operand) -> Option<Operand> {
+        let Operand::Const(ir::Const::Text(text), ty) = value else { return None };
+        let package = self.program.types[*ty].key.strip_suffix("/internal/proto.RedisError")?.to_owned();
+        (text == b"redis: nil").then(|| self.library_error(&package, "Nil"))
+    }
+
     pub(super) fn error_model(&mut self, key: &str, arguments: &Arguments) -> Option<Operand> {
         let (error, boolean) = (self.basic.error, self.basic.bool);
         Some(match (key, &arguments.values[..]) {

@@ -1,6 +1,6 @@
 //! `time` and `context`.
 
-use ir::{BinaryOp, Effect, Global, GlobalId, Intrinsic, Op, Operand, Role, TypeId};
+use ir::{BinaryOp, Effect, Intrinsic, Operand, Role, TypeId};
 
 use super::Use;
 use crate::lower::context::Lowerer;
@@ -70,23 +70,11 @@ impl Lowerer<'_> {
         let intrinsic = match key {
             "context.Context.Done" => Intrinsic::ContextDone,
             "context.Context.Err" => {
-                args.extend(["Canceled", "DeadlineExceeded"].map(|name| self.context_error(name)));
+                args.extend(["Canceled", "DeadlineExceeded"].map(|name| self.library_error("context", name)));
                 Intrinsic::ContextError
             }
             _ => return None,
         };
         Some(vec![self.intrinsic(intrinsic, key, args, results[0])])
-    }
-
-    fn context_error(&mut self, name: &str) -> Operand {
-        let (globals, ty) = (&mut self.program.globals, self.basic.error);
-        let index =
-            globals.iter().position(|it| it.name == name && it.package == "context").unwrap_or_else(|| {
-                globals.push(Global { package: "context".to_owned(), name: name.to_owned(), ty });
-                globals.len() - 1
-            });
-        let pointer = self.pointer_to(ty);
-        let address = self.emit(Op::GlobalAddress(GlobalId(index as u32)), pointer);
-        self.emit(Op::Load(address), ty)
     }
 }
