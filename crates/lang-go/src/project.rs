@@ -111,7 +111,8 @@ impl Project for GoProject {
     }
 
     fn remedy(&self, callee: &ir::Callee) -> Option<api::Remedy> {
-        crate::database::remedy(&self.sources, callee).or_else(|| crate::patches::remedy(&self.sources, callee))
+        crate::database::remedy(&self.sources, callee)
+            .or_else(|| crate::patches::remedy(&self.sources, callee))
     }
 
     fn outline(&self, file: FileId) -> Result<Outline> {

@@ -156,7 +156,11 @@ fn declare(sources: &mut Sources, call: &StaticCall, name: String, reach: Reach)
     let results = call.result.into_iter().collect();
     let signature = Signature { params: method.params.clone(), results, variadic: false, throws };
     let ty = program.types.intern(&format!("#patch({})", global.0), Kind::Function(signature));
-    program.globals.push(Global { package: classes[method.owner].source_name(), name: method.name.clone(), ty });
+    program.globals.push(Global {
+        package: classes[method.owner].source_name(),
+        name: method.name.clone(),
+        ty,
+    });
     program.patches.push(Patch { global, name, function: call.function, reach, calls: Default::default() });
     sources.patches.methods.insert(global, method.clone());
     program.patches.len() - 1

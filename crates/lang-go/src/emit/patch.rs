@@ -56,15 +56,16 @@ impl Package<'_> {
         let is_it = |global: &&GlobalId| {
             self.program[**global].ty == slot.ty && uncapitalised(&self.program[**global].name) == slot.name
         };
-        let names = self.catalog.patches.iter().find(is_it).and_then(|global| match &self.sources.patches[*global] {
-            Target::Function { .. } => {
-                let key = &self.program.patch(*global)?.name;
-                Some(&self.sources.functions.iter().find(|it| it.key == *key)?.param_names)
-            }
-            Target::Method { receiver: ty, name } | Target::Promoted { holder: ty, name } => {
-                Some(&self.types.method(*ty, name)?.param_names)
-            }
-        });
+        let names =
+            self.catalog.patches.iter().find(is_it).and_then(|global| match &self.sources.patches[*global] {
+                Target::Function { .. } => {
+                    let key = &self.program.patch(*global)?.name;
+                    Some(&self.sources.functions.iter().find(|it| it.key == *key)?.param_names)
+                }
+                Target::Method { receiver: ty, name } | Target::Promoted { holder: ty, name } => {
+                    Some(&self.types.method(*ty, name)?.param_names)
+                }
+            });
         names.map_or(&[], Vec::as_slice)
     }
 

@@ -223,11 +223,14 @@ impl<'a> Machine<'a> {
             let ty = &self.program().types[frame.function[*target].ty];
             let is_data = sort_of(&ty.kind).is_some()
                 || matches!(ty.kind, Kind::Slice(_))
+                || ty.name.as_ref().is_some_and(|name| name.name == "UUID")
                 || matches!(ty.role, Some(Role::Immutable | Role::Approximate));
             let cause = match cause {
                 Cause::Varies(call) if !is_data && matches!(instruction.op, Op::Call(_)) => {
                     Cause::Ambient(call)
                 }
+                // Whether there is a value is not what varies.
+                Cause::Varies(call) if matches!(instruction.op, Op::IsNil(_)) => Cause::Ambient(call),
                 cause => cause,
             };
             frame.locals[target.index()] = values.next().unwrap_or(Val::Unknown(cause));

@@ -18,10 +18,11 @@ impl Lowerer<'_> {
     /// Reads one of a library's sentinel errors.
     pub(super) fn library_error(&mut self, package: &str, name: &str) -> Operand {
         let (globals, ty) = (&mut self.program.globals, self.basic.error);
-        let index = globals.iter().position(|it| it.name == name && it.package == package).unwrap_or_else(|| {
-            globals.push(ir::Global { package: package.to_owned(), name: name.to_owned(), ty });
-            globals.len() - 1
-        });
+        let index =
+            globals.iter().position(|it| it.name == name && it.package == package).unwrap_or_else(|| {
+                globals.push(ir::Global { package: package.to_owned(), name: name.to_owned(), ty });
+                globals.len() - 1
+            });
         let pointer = self.pointer_to(ty);
         let address = self.emit(ir::Op::GlobalAddress(ir::GlobalId(index as u32)), pointer);
         self.emit(ir::Op::Load(address), ty)
