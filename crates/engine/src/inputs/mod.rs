@@ -24,7 +24,7 @@ pub use appraise::{CLUTTERED, cost, departure, is_plausible, is_tame};
 pub use http::request_part;
 pub use implicit::{inner_context, lacks_dependency};
 pub use makers::Makers;
-pub use patches::{FAR_TIMES, is_near_time, spellings, time_slots};
+pub use patches::{FAR_TIMES, around_usual_time, is_near_time, spellings, time_slots};
 pub use pool::{Pool, prepared};
 pub use samples::words_in;
 pub use services::is_service;

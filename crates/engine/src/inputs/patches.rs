@@ -1,6 +1,6 @@
 //! Puts patches in cases, and moves their times out of the clock's way.
 
-use api::{Case, Fake, Scope, Slot, Value};
+use api::{Case, Fake, Root, Scope, Slot, Value};
 use ir::{GlobalId, Kind, Reach, Role};
 
 use super::{Factory, samples};
@@ -9,6 +9,8 @@ use super::{Factory, samples};
 pub const FAR_TIMES: [i64; 2] = [631_152_000, 4_070_908_800];
 /// Today may come to lie on either side of an instant from the day after the usual one until 2080.
 const NEAR_TIMES: std::ops::Range<i64> = samples::MOMENT + 86_400..3_471_292_800;
+/// In seconds, from a minute to a year.
+const DISTANCES: [i64; 9] = [60, 600, 3600, 21_600, 86_400, 259_200, 864_000, 5_184_000, 31_536_000];
 /// The words in the name of a number that is an instant.
 const TIME_WORDS: &str = "at date deadline epoch exp expire expires expiry millis since time timestamp until";
 
@@ -77,6 +79,29 @@ pub fn time_slots<'a>(scope: Scope<'a>, case: &Case) -> Vec<Slot<'a>> {
         _ => false,
     };
     scope.slots(case).into_iter().filter(is_time).collect()
+}
+
+/// A case whose times were chosen by the real clock, moved to the usual day, with its patched clock at each of
+/// several distances from them.
+pub fn around_usual_time(scope: Scope, patched: &Case) -> Vec<Case> {
+    let is_clock =
+        |slot: &Slot| matches!(slot.place.root, Root::Global(it) if scope.catalog.patches.contains(&it));
+    let (clocks, others): (Vec<_>, Vec<_>) = time_slots(scope, patched).into_iter().partition(is_clock);
+    let (mut moved, mut first) = (patched.clone(), None);
+    for slot in others.iter().filter(|slot| is_near_time(patched.at(&slot.place))) {
+        if let Some(Value::Time { seconds, nanos, .. }) = moved.at_mut(&slot.place) {
+            (*seconds, *nanos) = (samples::MOMENT + *seconds - *first.get_or_insert(*seconds), 0);
+        }
+    }
+    let at_distance = |distance: i64| {
+        let mut case = moved.clone();
+        for slot in &clocks {
+            case.set(&slot.place, spellings(scope, slot, samples::MOMENT + distance).swap_remove(0));
+        }
+        case
+    };
+    let distances = DISTANCES.into_iter().flat_map(|distance| [distance, -distance]);
+    distances.filter(|_| first.is_some() && !clocks.is_empty()).map(at_distance).collect()
 }
 
 /// An instant as the values that the place may hold: a number counts seconds or milliseconds.

@@ -7,7 +7,7 @@ use ir::{Edge, GlobalId};
 
 use super::stabilise::Agreement;
 use crate::explore::Lead;
-use crate::inputs::{FAR_TIMES, Factory, is_near_time, spellings, time_slots};
+use crate::inputs::{FAR_TIMES, Factory, around_usual_time, is_near_time, spellings, time_slots};
 use crate::workshop::{Bench, Workshop};
 
 /// How many answers are drawn in search of one that keeps the case's edges.
@@ -82,11 +82,18 @@ pub fn steadier(
     let mut patches = symbolic::follow(scope, &workshop.analysis.links, case, &run).unpatched;
     patches.extend(case.globals.keys());
     patches.retain(|global| scope.catalog.patches.contains(global));
-    for draw in (0..MOST_DRAWS).take_while(|_| !patches.is_empty()) {
+    if patches.is_empty() {
+        return Ok(found);
+    }
+    let mut options = around_usual_time(scope, &factory.patched(case, &patches));
+    for draw in 0..MOST_DRAWS {
         factory.daring = if draw < 4 { 0.0 } else { 1.0 };
-        let patched = factory.patched(case, &patches);
-        if patches.iter().any(|global| patched.globals.contains_key(global)) && keeps_edges(&patched)? {
-            let patches = patches.iter().copied().filter(|it| patched.globals.contains_key(it)).collect();
+        options.push(factory.patched(case, &patches));
+    }
+    options.dedup();
+    for patched in options.into_iter().filter(|it| scope.has_patch(it)) {
+        if keeps_edges(&patched)? {
+            patches.retain(|global| patched.globals.contains_key(global));
             found.push((patched, Steadiness { has_far_times: false, patches }));
             break;
         }
