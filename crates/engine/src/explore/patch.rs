@@ -99,7 +99,7 @@ impl Turn<'_, '_> {
     pub fn move_times(&mut self, lead: &Lead, blocked: &[(Edge, Cause)]) -> Result<()> {
         let mut is_due = false;
         for (edge, cause) in blocked.iter().filter(|(edge, _)| self.open.contains(edge)) {
-            if matches!(cause, Cause::Ambient(call) | Cause::Varies(call) if ir::is_clock(call)) {
+            if cause.is_clock() {
                 let moves = self.memory.moves.entry(*edge).or_default();
                 *moves += 1;
                 is_due |= *moves <= MOST_MOVES;

@@ -69,6 +69,8 @@ pub struct Agreement {
     pub edges: BTreeSet<Edge>,
     /// False once two runs have ended differently, or one has left a global changed.
     pub holds: bool,
+    /// Whether a condition was traced to the real clock.
+    pub heeds_clock: bool,
     /// Whether a panic's message starts with its class, which can be asserted without the rest.
     has_classes: bool,
 }
@@ -77,7 +79,8 @@ impl Agreement {
     pub fn new(program: &Program, first: Observation) -> Self {
         let holds = first.end.is_testable()
             && first.effects.as_ref().is_some_and(|effects| effects.dirtied.is_empty());
-        Self { edges: first.edges().collect(), expected: first, holds, has_classes: program.types.nominal }
+        let (edges, has_classes) = (first.edges().collect(), program.types.nominal);
+        Self { edges, expected: first, holds, heeds_clock: false, has_classes }
     }
 
     /// Repeats cannot show a rare draw, another weekday or another machine, so this traces such values. A
@@ -85,6 +88,7 @@ impl Agreement {
     pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
         let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
         for (edge, cause) in &execution.blocked {
+            self.heeds_clock |= cause.is_clock();
             if let Cause::Varies(source) = cause
                 && !(ir::is_clock(source) && is_far_off(&self.expected, *edge))
                 && !(ir::is_clock(source) && only_sorts_objects(workshop.scope, *edge))

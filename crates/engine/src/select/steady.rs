@@ -44,7 +44,9 @@ pub fn is_steady(scope: Scope, refined: &Lead, agreement: &Agreement, purpose: &
         && effects.results.iter().all(|result| *result == Value::Unknown)
         && effects.calls.is_empty()
         && effects.before == effects.after;
-    let may_expire = effects.varies && refined.record.is_none() && has_near_time(scope, &refined.case);
+    let may_expire = (effects.varies || agreement.heeds_clock)
+        && refined.record.is_none()
+        && has_near_time(scope, &refined.case);
     purpose.is_subset(&agreement.edges) && !says_nothing && !may_expire
 }
 

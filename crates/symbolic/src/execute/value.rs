@@ -22,6 +22,12 @@ pub enum Cause<'a> {
     Construct(&'static str),
 }
 
+impl Cause<'_> {
+    pub fn is_clock(self) -> bool {
+        matches!(self, Self::Ambient(call) | Self::Varies(call) if ir::is_clock(call))
+    }
+}
+
 pub type Known<'a, T> = Result<T, Cause<'a>>;
 
 /// For a value whose shape is not what its type promises, because an earlier guess was wrong.
