@@ -53,13 +53,6 @@ impl StaticMethod {
     }
 }
 
-impl Patches {
-    /// Whether the real method hands out state that would outlast a test.
-    pub fn leaks(&self, classes: &Classes, global: GlobalId) -> bool {
-        outside::leaks(&self[global].qualified_name(classes))
-    }
-}
-
 impl Index<GlobalId> for Patches {
     type Output = StaticMethod;
 

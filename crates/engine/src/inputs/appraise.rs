@@ -18,7 +18,9 @@ const SERVICE_LENIENCY: u32 = 3;
 /// Lower is better: short, printable, and built through the public interface.
 pub fn cost(scope: Scope, case: &Case) -> u32 {
     let globals = case.globals.iter().map(|(global, value)| {
-        global_cost(scope, *global) + value_cost(scope, value, scope.program[*global].ty)
+        global_cost(scope, *global)
+            + super::patches::penalty(scope, *global, value)
+            + value_cost(scope, value, scope.program[*global].ty)
     });
     let callable = &scope.catalog[case.callable];
     let leniency = if super::is_service(scope, case) { SERVICE_LENIENCY } else { 1 };

@@ -60,6 +60,17 @@ impl Factory<'_> {
     }
 }
 
+/// What a patch costs for giving nothing where an object is due, which makes a poor example.
+pub(super) fn penalty(scope: Scope, global: GlobalId, value: &Value) -> u32 {
+    let (types, Value::Fake(fake)) = (&scope.program.types, value) else { return 0 };
+    let result = types.signature(scope.program[global].ty).and_then(|signature| signature.results.first());
+    let is_object = result.is_some_and(|ty| {
+        matches!(types.kind(*ty), Kind::Pointer(_) | Kind::Interface) && types[*ty].role != Some(Role::Error)
+    });
+    let is_blank = fake.answers.values().flatten().flatten().all(|value| *value == Value::Zero);
+    25 * u32::from(scope.catalog.patches.contains(&global) && is_object && is_blank)
+}
+
 fn instant(value: &Value) -> Option<(i64, u32)> {
     match value {
         Value::Pointer(inner) => instant(inner),

@@ -17,8 +17,6 @@ const OUTSIDE: &str = "*ContextHolder.get* *ContextHolder.current* *ContextHolde
     FileUtil.read* FileUtil.write* FileUtil.del FileUtil.copy* FileUtil.exist FileUtils.read* FileUtils.write* \
     FileUtils.copy* FileUtils.delete* FileUtils.force* Transport.send java.net.InetAddress.get* \
     java.sql.DriverManager.getConnection";
-/// These make a context for the thread when there is none, and whatever is put in it stays there.
-const LEAKING: &str = "SecurityContextHolder.getContext";
 /// How the names of other calls to the outside start.
 const OTHER_CALLS: &str = "java.io.FileInputStream java.io.FileOutputStream java.io.FileReader java.io.FileWriter \
     java.lang.InheritableThreadLocal.get java.lang.ProcessBuilder.start java.lang.Runtime.exec \
@@ -42,10 +40,6 @@ pub(super) fn of_library_method(name: &str) -> Option<Reach> {
     [(OUTSIDE, Reach::Outside), (VARYING, Reach::Varying)]
         .into_iter()
         .find_map(|(patterns, reach)| lists(patterns, name).then_some(reach))
-}
-
-pub(super) fn leaks(name: &str) -> bool {
-    lists(LEAKING, name)
 }
 
 pub(super) fn of_operation(classes: &Classes, op: &Op) -> Option<Reach> {

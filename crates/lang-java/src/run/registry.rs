@@ -127,7 +127,6 @@ fn put_patch(out: &mut Encoder, sources: &Sources, global: GlobalId) {
     put_types(out, method.params.iter().copied());
     put_types(out, signature.answer());
     out.number(signature.throws.is_some());
-    out.number(sources.patches.leaks(&sources.classes, global));
 }
 
 /// A member as reflection knows it.

@@ -34,8 +34,6 @@ public final class Patches {
         String name;
         /** Its descriptor, without the result. */
         String params;
-        /** Whether the real method leaves state behind for other tests. */
-        boolean leaks;
 
         Method method;
     }
@@ -79,7 +77,6 @@ public final class Patches {
             read.params = params + ")";
             patch.type.shape = Type.Shape.NONE;
             patch.type.seams.add(new Type.Seam("", catalog.types(in), catalog.types(in), in.flag()));
-            read.leaks = in.flag();
             String signature = read.owner.replace('.', '/') + "." + read.name + read.params;
             if (BY_SIGNATURE.putIfAbsent(signature, read) == null) {
                 TARGETS.add(read);
@@ -162,9 +159,6 @@ public final class Patches {
                 if (patch.fake != null && patch.matches(args)) {
                     return patch.fake.invoke(patch.fake, target.method, args);
                 }
-            }
-            if (target.leaks) {
-                throw tracer.stop(Outcome.unsafe("leave state in " + target.owner));
             }
         }
         if (target.owner.equals("java.util.UUID") && args.length == 0) {
