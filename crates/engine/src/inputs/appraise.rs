@@ -130,6 +130,13 @@ fn is_needed(kind: &Kind) -> bool {
 
 fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
     let call_cost = |call: &api::Invocation| match &scope.catalog[call.callable] {
+        callable
+            if callable.form == Form::Injection
+                && call.args == [Value::Zero]
+                && is_needed(scope.program.types.kind(callable.params[1].ty)) =>
+        {
+            CLUTTERED * SERVICE_LENIENCY
+        }
         callable if matches!(callable.form, Form::Injection | Form::Request(_)) => 0,
         callable if callable.public => 3,
         _ => 9,

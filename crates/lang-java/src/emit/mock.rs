@@ -9,10 +9,11 @@ use super::body::{Purpose, Writer};
 use super::imports::member;
 use super::input::{Expr, Place, codes};
 use super::package::{OBJECT, erase, type_arguments};
-use super::sent::argument_list;
+use super::sent::{Matcher, argument_list};
 use crate::classes::{ClassKind, Method, Model};
 
 const MOCKITO: &str = "org.mockito.Mockito";
+const MOST_ARGUMENT_STUBS: usize = 6;
 
 #[derive(Clone)]
 pub(super) struct Mock {
@@ -58,10 +59,15 @@ impl<'a> Writer<'a> {
         let mock = Mock { name: name.clone(), ty: place.ty, declared: generic.unwrap_or(&class).to_owned() };
         self.mocks.insert(fake.id, mock.clone());
         for (method, answers) in &fake.answers {
-            self.stub(&mock, fake, method, answers)?;
+            match self.answers_by_argument(&mock, fake, method) {
+                Some(each) => each
+                    .into_iter()
+                    .try_for_each(|(call, answer)| self.stub(&mock, fake, method, answer, &[call]))?,
+                None => self.stub(&mock, fake, method, answers, &self.calls_to(fake.id, method))?,
+            }
         }
         for (method, answer) in self.unspoken_answers(&mock, fake) {
-            self.stub(&mock, fake, method, &[vec![answer]])?;
+            self.stub(&mock, fake, method, &[vec![answer]], &self.calls_to(fake.id, method))?;
         }
         let is_raw = package.classes[id].type_parameters > 0 && !declared.contains('<');
         Some(Expr { is_name: true, is_raw, ..Expr::new(name, &class) })
@@ -115,9 +121,42 @@ impl<'a> Writer<'a> {
         calls.filter(|call| call.fake == fake && call.method == method).collect()
     }
 
-    fn stub(&mut self, mock: &Mock, fake: &Fake, name: &str, answers: &[Vec<Value>]) -> Option<()> {
+    /// Where a service asks one method different things, as for a request's parameters: each call with its answer.
+    fn answers_by_argument<'f>(
+        &self,
+        mock: &Mock,
+        fake: &'f Fake,
+        name: &str,
+    ) -> Option<Vec<(&'a FakeCall, &'f [Vec<Value>])>> {
+        let ((method, signature), calls) = (self.seam(mock, name)?, self.calls_to(fake.id, name));
+        let answers = fake.answers.get(name).filter(|answers| !answers.is_empty())?;
+        let is_told_apart = |(at, call): (usize, &&FakeCall)| {
+            let matchers = self.matchers(mock, method, signature, Some(call));
+            matchers.iter().all(|it| matches!(it, Matcher::Values(_)))
+                && calls[..at].iter().all(|it| it.args != call.args)
+        };
+        // An object that is given twice must stay one object.
+        let is_object =
+            |it: &Value| matches!(it, Value::Call(_) | Value::Fake(_) | Value::List(_) | Value::Map(_));
+        let is_shared =
+            answers.len() < calls.len() && answers.iter().flatten().any(|it| it.contains(&is_object));
+        let applies = self.package.is_service(self.test)
+            && !(self.is_exercised || self.care.is_literal || is_shared)
+            && (2..=MOST_ARGUMENT_STUBS).contains(&calls.len())
+            && calls.iter().enumerate().all(is_told_apart);
+        let answer = |at: usize| std::slice::from_ref(&answers[at.min(answers.len() - 1)]);
+        applies.then(|| calls.iter().enumerate().map(|(at, call)| (*call, answer(at))).collect())
+    }
+
+    fn stub(
+        &mut self,
+        mock: &Mock,
+        fake: &Fake,
+        name: &str,
+        answers: &[Vec<Value>],
+        calls: &[&FakeCall],
+    ) -> Option<()> {
         let (method, signature) = self.seam(mock, name)?;
-        let calls = self.calls_to(fake.id, name);
         let is_direct =
             self.test.case.args.iter().any(|it| matches!(it, Value::Fake(arg) if arg.id == fake.id));
         let is_direct = is_direct && self.test.expected.effects.is_some();

@@ -19,8 +19,9 @@ const MOST_VERIFICATIONS: usize = 4;
 const MOST_OMISSIONS: usize = 2;
 const LONGEST_ARGUMENT: usize = 80;
 /// A method that starts so is called for what it does, even if it gives something back.
-const COMMANDS: &str = "add append cancel charge create delete execute expire increment insert notify persist post \
-    publish put record refund release remove reserve save send set store submit update write";
+const COMMANDS: &str = "add append cancel charge create deduct del delete evict execute expire increment insert \
+    lock notify persist post publish put record reduce refund release remove reserve save send set store submit \
+    update write";
 
 /// What stands for one argument in a stub or a verification.
 pub(super) enum Matcher {
