@@ -104,6 +104,7 @@ fn the_spring_sample_and_more_shapes_get_tests_that_maven_passes() {
             "@Mock private ShelfMapper baseMapper;",
             "@Mock private RedisTemplate<String, Object> redis;",
             "when(redis.opsForValue()).thenReturn(",
+            "when(baseMapper.selectById(",
             r#"Collections.singletonList("status = 4"), conditionsOf("#,
             "shelf.setStatus(4);",
             "new Page<Shelf>(1, 10, 1).setRecords(",

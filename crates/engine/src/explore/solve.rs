@@ -105,6 +105,7 @@ impl Turn<'_, '_> {
                 solver.flip(index, effort, &mut |ty, name| self.factory.present(ty, name))
             {
                 self.factory.mend(&mut case);
+                self.answer_calls(&mut case)?;
                 self.attempt(vec![Lead { case, source: Source::Solver, record: lead.record.clone() }])?;
             }
         }

@@ -136,7 +136,7 @@ impl Turn<'_, '_> {
         {
             self.isolation.clone_from(&isolated.globals);
         }
-        if is_quick && self.factory.has_unseen_calls() {
+        if is_quick {
             ordinary.iter_mut().try_for_each(|case| self.answer_calls(case))?;
         }
         let replay = |(record, other): (Case, &Case)| Lead {
@@ -155,10 +155,11 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// Runs the case to see what it asks of its fakes. Each answer may lead to another call.
-    fn answer_calls(&mut self, case: &mut Case) -> Result<()> {
-        for _ in 0..MOST_ANSWER_ROUNDS {
-            let calls = self.bench.run_one(case, Depth::Full)?.effects.unwrap_or_default().calls;
+    /// Runs the case to see what a library asks of its fakes. Each answer may lead to another call.
+    pub fn answer_calls(&mut self, case: &mut Case) -> Result<()> {
+        for _ in 0..if self.factory.has_unseen_calls() { MOST_ANSWER_ROUNDS } else { 0 } {
+            let mut calls = self.bench.run_one(case, Depth::Full)?.effects.unwrap_or_default().calls;
+            calls.retain(|call| self.factory.is_unseen(&call.method));
             if !self.factory.answer_calls(case, &calls) {
                 break;
             }

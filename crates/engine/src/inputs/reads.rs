@@ -103,6 +103,10 @@ impl Reads {
         self.fields.get(name).is_some_and(|owners| self.copies || is_builder || owners.iter().any(is_related))
     }
 
+    pub fn calls(&self, method: &str) -> bool {
+        self.methods.contains_key(method)
+    }
+
     /// Whether it uses what the method gives on something of this type; `None` if it calls no method of that name.
     pub fn uses(&self, types: &ir::Types, ty: TypeId, method: &str) -> Option<bool> {
         let fits =

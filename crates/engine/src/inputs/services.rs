@@ -143,6 +143,11 @@ impl<'a> Factory<'a> {
         self.reads().is_some_and(|reads| reads.is_partial)
     }
 
+    /// Whether none of the project's code that the function runs calls a method of this name.
+    pub fn is_unseen(&self, method: &str) -> bool {
+        self.reads().is_some_and(|reads| !reads.calls(method))
+    }
+
     /// Gives answers to the calls that had none, and says whether there were any.
     pub fn answer_calls(&mut self, case: &mut Case, calls: &[FakeCall]) -> bool {
         let (before, slots) = (case.clone(), self.scope.slots(case));

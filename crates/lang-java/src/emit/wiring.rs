@@ -159,8 +159,11 @@ impl Fixture {
     ) {
         let Some((variable, made)) = wiring.declaration.split_once(" = ") else { return };
         let is_automatic = self.is_extended && can_inject_mocks(package, wiring, injections, mocks);
+        // Mockito may not see what type a library's generic base class gives its field.
         let is_done = |it: &Injection| {
-            is_automatic && it.mock.is_some() && matches!(package.member(it.callable), Member::Assign(_))
+            is_automatic
+                && it.mock.is_some()
+                && matches!(package.member(it.callable), Member::Assign(field) if !package.classes[field].inherited)
         };
         self.service = Some(if is_automatic {
             format!("@{} private {variable};", library("org.mockito.InjectMocks"))
