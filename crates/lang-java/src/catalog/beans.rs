@@ -19,7 +19,7 @@ fn is_annotated(class: &Class, names: &str) -> bool {
     class.annotations.iter().any(|own| names.split_whitespace().any(|name| name == own))
 }
 
-fn methods<'a>(classes: &'a Classes, id: ClassId) -> impl Iterator<Item = &'a Method> {
+fn methods(classes: &Classes, id: ClassId) -> impl Iterator<Item = &Method> {
     let own = classes.lineage(id).map(|it| &classes[it]).filter(|class| class.file.is_some());
     own.flat_map(|class| &class.methods).map(|it| &classes[*it])
 }

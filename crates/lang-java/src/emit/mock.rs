@@ -23,6 +23,8 @@ pub(super) struct Mock {
     declared: String,
 }
 
+type Answers = [Vec<Value>];
+
 /// What a stub does on one call.
 enum Answer {
     Return(Expr),
@@ -127,7 +129,7 @@ impl<'a> Writer<'a> {
         mock: &Mock,
         fake: &'f Fake,
         name: &str,
-    ) -> Option<Vec<(&'a FakeCall, &'f [Vec<Value>])>> {
+    ) -> Option<Vec<(&'a FakeCall, &'f Answers)>> {
         let ((method, signature), calls) = (self.seam(mock, name)?, self.calls_to(fake.id, name));
         let answers = fake.answers.get(name).filter(|answers| !answers.is_empty())?;
         let is_told_apart = |(at, call): (usize, &&FakeCall)| {

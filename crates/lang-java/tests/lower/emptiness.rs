@@ -109,15 +109,18 @@ fn models_of_checks_agree_with_the_real_libraries() {
             .unwrap();
         let cases: Vec<Case> = arguments().into_iter().map(|args| Case::new(id, args)).collect();
         let runs = runner.run(&cases, Depth::Full).unwrap();
-        let ways: Vec<_> = runs
-            .iter()
-            .map(|run| (run.edges().collect::<Vec<_>>(), Some(run.end != End::Returned)))
-            .collect();
+        // A real copy goes through the bean's getters and setters, whose probes its model does not fire.
+        let own = |mut edges: Vec<ir::Edge>| {
+            edges.retain(|edge| Some(scope.program[edge.site()].function) == scope.catalog[id].function);
+            edges
+        };
+        let ways: Vec<_> =
+            runs.iter().map(|run| (own(run.edges().collect()), Some(run.end != End::Returned))).collect();
         assert!(ways.iter().any(|way| *way != ways[0]), "it always goes one way: {body}");
         for (case, way) in cases.iter().zip(ways) {
             let predicted = symbolic::predict(scope, &links, case);
             assert_eq!(
-                (predicted.edges, predicted.panics),
+                (own(predicted.edges), predicted.panics),
                 way,
                 "{body}\n{}",
                 project.spell(scope.catalog, case)
