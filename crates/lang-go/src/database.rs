@@ -42,6 +42,11 @@ pub(crate) fn remedy(sources: &Sources, callee: &Callee) -> Option<Remedy> {
     })
 }
 
+/// Whether go-sqlmock decides what a call gives, or would.
+pub(crate) fn is_librarys(name: &str) -> bool {
+    actions::of_name(name).is_some()
+}
+
 fn is_reached(program: &Program, name: &str) -> bool {
     program.database.calls.values().any(|call| call.name == name)
 }

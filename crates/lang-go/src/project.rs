@@ -110,6 +110,12 @@ impl Project for GoProject {
         crate::command::test_command(&self.sources, files)
     }
 
+    fn controls(&self, callee: &ir::Callee) -> bool {
+        let ir::Callee::External(name, _) = callee else { return false };
+        let is_scripted = crate::database::is_librarys(name) && self.remedy(callee).is_none();
+        is_scripted || crate::http::is_made_by_tests(&self.sources.program, name)
+    }
+
     fn remedy(&self, callee: &ir::Callee) -> Option<api::Remedy> {
         crate::database::remedy(&self.sources, callee)
             .or_else(|| crate::patches::remedy(&self.sources, callee))
