@@ -58,7 +58,12 @@ impl Places {
 
     /// Text without these paths, which differ from run to run.
     pub fn anonymize(&self, text: &str) -> String {
-        let places = [(&self.directory, "."), (&self.temporary, "$TMPDIR"), (&self.home, "$HOME")];
+        let places = [
+            (&self.directory, "."),
+            (&self.module, "$MODULE"),
+            (&self.temporary, "$TMPDIR"),
+            (&self.home, "$HOME"),
+        ];
         places.iter().fold(text.to_owned(), |text, (path, name)| text.replace(&*path.to_string_lossy(), name))
     }
 

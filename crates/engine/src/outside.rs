@@ -31,6 +31,9 @@ impl<'a> Outside<'a> {
     pub fn new(project: &'a dyn Project) -> Self {
         let program = project.program();
         let mut outside = Self { project, program, deciders: BTreeMap::new(), walls: Vec::new() };
+        let is_controlled = |callee: &Callee| {
+            project.controls(callee) || program.patches.iter().any(|patch| patch.stands_for(callee))
+        };
         let mut callers = vec![BTreeSet::new(); program.functions.len()];
         for id in program.function_ids() {
             let callees = || program[id].instructions().filter_map(callee);
@@ -38,7 +41,7 @@ impl<'a> Outside<'a> {
             for callee in callees() {
                 match callee {
                     Callee::Function(function, _) => _ = callers[function.index()].insert(id),
-                    Callee::External(name, effect) if !project.controls(callee) => {
+                    Callee::External(name, effect) if !is_controlled(callee) => {
                         let obstacle = outside.decider(callee, name, *effect);
                         outside.deciders.extend(obstacle.map(|it| (Origin::of_call(name), it)));
                     }

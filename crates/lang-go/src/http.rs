@@ -189,7 +189,8 @@ fn uses<'a>(
 
 /// Whether a library call only reads what a test makes: a request, a context or a faked response.
 pub(crate) fn is_made_by_tests(program: &ir::Program, name: &str) -> bool {
-    let is_decoder = |shape: &ir::RequestShape| shape.decodings.iter().any(|decoding| decoding.callee == name);
+    let is_decoder =
+        |shape: &ir::RequestShape| shape.decodings.iter().any(|decoding| decoding.callee == name);
     ["github.com/gin-gonic/gin", "net/http.", "context."].iter().any(|start| name.starts_with(start))
         || program.requests.iter().any(is_decoder)
 }
