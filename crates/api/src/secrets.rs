@@ -1,6 +1,7 @@
 //! Keeps the user's credentials out of what is quoted from other programs.
 
-const NAMES: [&str; 8] = ["TOKEN", "SECRET", "PASS", "KEY", "CREDENTIAL", "AUTH", "DSN", "_URL"];
+const NAMES: [&str; 11] =
+    ["TOKEN", "SECRET", "PASS", "_PWD", "KEY", "CREDENTIAL", "AUTH", "DSN", "_URL", "_URI", "CONNECTION"];
 /// A shorter value would match by chance.
 const SHORTEST: usize = 8;
 

@@ -111,9 +111,16 @@ impl Draft {
         let new = self.manifest().map_err(refused)?;
 
         let raises_go = new.go != old.go;
-        if raises_go && self.go_work.is_some() {
-            let cause = format!("{} needs `go {}` in go.mod and go.work", library.path, new.go);
-            return Err(Error::input(cause, format!("run `{by_hand}` and `go work use`, then try again")));
+        // A newer language changes how the project's own code runs, which is for its owners to choose.
+        let changes_language = !new.go.split('.').take(2).eq(old.go.split('.').take(2));
+        if changes_language || raises_go && self.go_work.is_some() {
+            let cause = format!("{} needs `go {}` in go.mod", library.path, new.go);
+            let advice = format!(
+                "that line changes how your own code runs, so raise it yourself with `go get go@{}` (in a \
+                workspace, then `go work use`), and try again",
+                new.go
+            );
+            return Err(Error::input(cause, advice));
         }
         let mut additions = vec![format!("{} {version}", library.path)];
         additions.extend(raises_go.then(|| format!("go {} (was {})", new.go, old.go)));
@@ -122,8 +129,7 @@ impl Draft {
             Some(format!("{} {} (was {was})", it.path, it.version))
         }));
         let additions = [additions, vec![format!("the checksums for {}", library.path)]];
-        // Any test may use the newer language.
-        let only_for = if raises_go { "package ".to_owned() } else { format!("\"{}\"", library.path) };
+        let only_for = format!("\"{}\"", library.path);
 
         let mut edits = Vec::new();
         for ((name, before), additions) in FILES.iter().zip(before).zip(additions) {

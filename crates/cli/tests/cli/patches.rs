@@ -68,6 +68,14 @@ fn go_functions_methods_and_the_clock_are_patched_only_where_needed() {
 }
 
 #[test]
+fn mockey_is_not_added_where_that_would_raise_the_language() {
+    let project = Project::fees();
+    let before = project.files();
+    project.run(&["generate", "--with=mockey"]).refuses("needs `go 1.24");
+    assert_eq!(project.files(), before);
+}
+
+#[test]
 fn java_static_methods_and_the_clock_are_mocked_only_where_needed() {
     let project = fixture!("statics": "pom.xml", "src/main/java/shop/Counter.java",
         "src/main/java/shop/support/Beans.java", "src/main/java/shop/support/Ledger.java",

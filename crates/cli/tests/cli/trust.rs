@@ -35,6 +35,11 @@ func Rare() bool {
 
 func Leap() bool { return time.Now().YearDay() == 366 }
 
+func Late() bool {
+	now := time.Now()
+	return now.Sub(now.Truncate(24*time.Hour)) > 23*time.Hour
+}
+
 func Host() string {
 	name, _ := os.Hostname()
 	return name

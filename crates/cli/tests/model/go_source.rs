@@ -1,4 +1,4 @@
-//! Tests that the model writes as Go source, for branches that hang on the environment.
+//! Tests that the model writes as Go source, for branches that hang on variables whose names are not constants.
 
 use serde_json::json;
 
@@ -13,18 +13,20 @@ import (
 )
 
 func Ceiling(cents int) (int, bool, error) {
-	if os.Getenv("DESK_REGIME") == "frugal" {
+	if os.Getenv(settings[0]) == "frugal" {
 		return cents / 2, true, errors.New("halved by decree")
 	}
 	return cents, false, nil
 }
 
 func Unlock() uint8 {
-	if os.Getenv("DESK_BOLT") != "" {
+	if os.Getenv(settings[1]) != "" {
 		panic("the vault is bolted")
 	}
 	return 1
 }
+
+var settings = [2]string{"DESK_REGIME", "DESK_BOLT"}
 "#;
 
 fn test(talk: &Talk, setting: &str, body: &str) -> String {

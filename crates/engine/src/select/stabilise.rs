@@ -36,10 +36,13 @@ pub fn repeats(program: &Program, run: &Observation) -> usize {
     }
 }
 
-/// Whether the run missed the edge by more than a month of milliseconds, each time that it did.
-fn is_far_off(run: &Observation, edge: Edge) -> bool {
+/// Whether the run missed the edge by more than a month, each time that it did.
+fn is_far_off(program: &Program, run: &Observation, edge: Edge) -> bool {
+    const MONTH_IN_MILLISECONDS: u128 = 31 * 86_400_000;
+    // A language with classes counts time in milliseconds, and Go in nanoseconds.
+    let month = MONTH_IN_MILLISECONDS * if program.types.nominal { 1 } else { 1_000_000 };
     let mut misses = run.trace.iter().filter(|step| step.edge == edge.opposite());
-    misses.all(|step| matches!(step.operands, Some(Operands::Int(a, b)) if a.abs_diff(b) > 31 * 86_400_000))
+    misses.all(|step| matches!(step.operands, Some(Operands::Int(a, b)) if a.abs_diff(b) > month))
 }
 
 /// Whether a branch of another package asks only if an object is null or of some class, as a query's builder
@@ -90,7 +93,7 @@ impl Agreement {
         for (edge, cause) in &execution.blocked {
             self.heeds_clock |= cause.is_clock();
             if let Cause::Varies(source) = cause
-                && !(ir::is_clock(source) && is_far_off(&self.expected, *edge))
+                && !(ir::is_clock(source) && is_far_off(workshop.scope.program, &self.expected, *edge))
                 && !(ir::is_clock(source) && only_sorts_objects(workshop.scope, *edge))
             {
                 return Err((*source).to_owned());

@@ -26,8 +26,18 @@ fn relaxed(key: &str) -> String {
 
 fn is_secret(key: &str) -> bool {
     let key = relaxed(key);
-    let last = key.rsplit('.').next().unwrap_or_default();
-    SECRETS.iter().any(|word| last.contains(word)) || last.ends_with("token") || key.contains("secret")
+    SECRETS.iter().chain(&["token", "auth", "webhook", "cookie", "dsn"]).any(|word| key.contains(word))
+        || key.split('.').any(|part| ["ak", "sk", "pin"].contains(&part))
+}
+
+/// A long run of letters and digits, or a password inside a longer text.
+fn looks_secret(text: &str) -> bool {
+    let is_mixed = |run: &str| run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
+    let is_random = |run: &str| run.len() >= 24 || run.len() >= 12 && is_mixed(run);
+    text.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random)
+        || ["password=", "pwd=", "enc(", "basic ", "bearer "]
+            .iter()
+            .any(|it| text.to_lowercase().contains(it))
 }
 
 impl Settings {
@@ -95,7 +105,11 @@ impl Settings {
         let is_address = ["host", "addr", "endpoint", "server", "url", "uri"]
             .iter()
             .any(|it| relaxed(expression).contains(it));
-        if is_address || text.len() > LONGEST_VALUE || ["#{", "://", "@"].iter().any(|it| text.contains(it)) {
+        if is_address
+            || looks_secret(&text)
+            || text.len() > LONGEST_VALUE
+            || ["#{", "://", "@"].iter().any(|it| text.contains(it))
+        {
             return None;
         }
         let integer = |bits: u32| {
@@ -147,6 +161,18 @@ mod tests {
         let typed =
             Typed { ty: ir::TypeId(0), erased: erased.to_owned(), declared: String::new(), variable: None };
         settings.value(expression, &typed).map(|it| (it.value, it.origin))
+    }
+
+    #[test]
+    fn a_secret_is_known_by_any_part_of_its_key_or_by_its_form() {
+        let hidden =
+            ["${pay.api-keys.card:abc}", "${passwords.admin:abc}", "${pay.sk:abc}", "${pay.token-value:abc}"];
+        for expression in
+            hidden.into_iter().chain(["${pay.header:Basic YTpi}", "${pay.id:live_51Hq8xK2mZ9pLw}"])
+        {
+            assert_eq!(value(expression, "java.lang.String"), None, "{expression}");
+        }
+        assert!(value("${pay.currency:EUR}", "java.lang.String").is_some());
     }
 
     #[test]
