@@ -40,6 +40,13 @@ func Late() bool {
 	return now.Sub(now.Truncate(24*time.Hour)) > 23*time.Hour
 }
 
+func Shift() string {
+	if time.Since(time.Now().Truncate(24*time.Hour)) > 23*time.Hour {
+		return "late"
+	}
+	return "early"
+}
+
 func Host() string {
 	name, _ := os.Hostname()
 	return name

@@ -45,6 +45,21 @@ fn is_far_off(program: &Program, run: &Observation, edge: Edge) -> bool {
     misses.all(|step| matches!(step.operands, Some(Operands::Int(a, b)) if a.abs_diff(b) > month))
 }
 
+/// Whether the run may have cut the real time down to its hour or day. A comparison with that can hold for most of a
+/// day, and so in every repeat.
+fn rounds_clock(program: &Program, case: &Case, run: &Observation) -> bool {
+    let functions: BTreeSet<_> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let calls = |is_it: &dyn Fn(&str, Effect) -> bool| {
+        functions.iter().flat_map(|id| program[*id].instructions()).any(|it| {
+            matches!(&it.op, Op::Call(ir::Call { callee: Callee::External(name, effect), .. }) if is_it(name, *effect))
+        })
+    };
+    let is_patched =
+        |name: &str| case.globals.keys().any(|it| program.patch(*it).is_some_and(|it| it.name == name));
+    calls(&|name, effect| effect == Effect::Varies && ir::is_clock(name) && !is_patched(name))
+        && calls(&|name, _| name.contains("time.") && name.to_lowercase().contains(".truncate"))
+}
+
 /// Whether a branch of another package asks only if an object is null or of some class, as a query's builder
 /// does of the date that it is given. The clock does not decide that.
 fn only_sorts_objects(scope: api::Scope, edge: Edge) -> bool {
@@ -90,8 +105,15 @@ impl Agreement {
     /// result that has one is not asserted. A branch on one rules the case out, and its source is given.
     pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
         let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
+        let rounds_clock = rounds_clock(workshop.scope.program, case, &self.expected);
         for (edge, cause) in &execution.blocked {
             self.heeds_clock |= cause.is_clock();
+            if let Cause::Ambient(source) = cause
+                && cause.is_clock()
+                && rounds_clock
+            {
+                return Err((*source).to_owned());
+            }
             if let Cause::Varies(source) = cause
                 && !(ir::is_clock(source) && is_far_off(workshop.scope.program, &self.expected, *edge))
                 && !(ir::is_clock(source) && only_sorts_objects(workshop.scope, *edge))
@@ -101,7 +123,11 @@ impl Agreement {
         }
         let varies: Vec<bool> = execution.variations.iter().map(Option::is_some).collect();
         let results = self.expected.effects.iter_mut().flat_map(|effects| &mut effects.results);
-        results.zip(varies).filter(|(_, varies)| *varies).for_each(|(result, _)| *result = Value::Unknown);
+        for (result, varies) in results.zip(varies) {
+            if varies || rounds_clock && matches!(result, Value::Bool(_)) {
+                *result = Value::Unknown;
+            }
+        }
         Ok(())
     }
 
