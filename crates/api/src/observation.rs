@@ -100,6 +100,11 @@ pub struct Reading {
 }
 
 impl Effects {
+    /// Whether the call's last result is an error.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.results.last(), Some(Value::Error { .. }))
+    }
+
     /// What the same method said of the same object here, or else [`Value::Unknown`].
     pub fn reading(&self, like: &Reading) -> &Value {
         let found = self.readings.iter().find(|it| (it.of, it.reader) == (like.of, like.reader));

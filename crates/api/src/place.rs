@@ -68,6 +68,12 @@ impl Place {
         parts.push(part);
         Self { root: self.root, parts }
     }
+
+    /// The place that holds this one.
+    pub fn outer(&self) -> Option<Self> {
+        let (_, parts) = self.parts.split_last()?;
+        Some(Self { root: self.root, parts: parts.to_vec() })
+    }
 }
 
 impl Value {

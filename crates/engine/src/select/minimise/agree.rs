@@ -93,9 +93,8 @@ impl Minimiser<'_, '_, '_> {
             let Some(call) = calls.get(index).filter(|_| !self.is_spent()).cloned() else { break };
             let is_same = |other: &&FakeCall| (other.fake, &other.method) == (call.fake, &call.method);
             let occurrence = calls[..index].iter().filter(is_same).count();
-            let is_called =
-                |slot: &Slot| matches!(self.case.at(&slot.place), Value::Fake(it) if it.id == call.fake);
-            let fake = self.factory.scope.slots(&self.case).into_iter().find(is_called);
+            let slots = self.factory.scope.slots(&self.case);
+            let fake = self.fake_among(&slots, call.fake);
             let Some(fake) = fake.filter(|_| occurrence < MOST_CALLS) else { continue };
             for key in keys(self.factory.scope, fake.ty, &call) {
                 // What was recorded together agrees as well as it ever did.
