@@ -183,6 +183,16 @@ impl Value {
         test(self) || self.parts().into_iter().any(|part| part.contains(test))
     }
 
+    /// How many of the values in this one, itself included, satisfy `test`.
+    pub fn count(&self, test: &impl Fn(&Value) -> bool) -> usize {
+        usize::from(test(self)) + self.parts().into_iter().map(|part| part.count(test)).sum::<usize>()
+    }
+
+    /// The state of a value that prints itself, or any other value as it is.
+    pub fn unprinted(&self) -> &Value {
+        if let Self::Printed { state, .. } = self { state.unprinted() } else { self }
+    }
+
     /// Visits this value, then those inside it.
     pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Value)) {
         visit(self);

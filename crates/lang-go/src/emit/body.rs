@@ -7,7 +7,7 @@ use ir::{GlobalId, Kind, Role, TypeId};
 
 use super::check::{Subject, has_changed};
 use super::declared::Header;
-use super::input::{Slot, ValueExt, all_equal, parts};
+use super::input::{Slot, all_equal, parts};
 use super::layout::{block, mentions, one_line};
 use super::names::{capitalised, noun, uncapitalised};
 use super::package::Package;

@@ -3,9 +3,11 @@
 
 mod calls;
 mod changes;
+mod collections;
 mod compare;
 mod errors;
 mod fitness;
+mod guards;
 mod readings;
 mod response;
 mod restate;
@@ -14,10 +16,9 @@ use api::{Part, Value};
 use ir::{Kind, Role, TypeId, Types};
 
 pub(super) use self::changes::has_changed;
-use super::input::{Slot, ValueExt, all_equal};
-use super::layout::{block, mentions, operand, pointee};
+use super::input::Slot;
+use super::layout::{operand, pointee};
 use super::names::{capitalised, noun};
-use super::scalar::Position;
 use super::table::{Fit, Misfit, Table};
 use crate::style::claim::Claim;
 
@@ -119,6 +120,14 @@ fn length(value: &Value) -> Option<usize> {
         Value::Map(entries) => Some(entries.len()),
         _ => None,
     }
+}
+
+fn lengths(rows: &Rows) -> Vec<Option<usize>> {
+    rows.iter().map(|row| row.and_then(length)).collect()
+}
+
+fn only<'v>(rows: &Rows<'v>, reached: &[bool]) -> Vec<Option<&'v Value>> {
+    rows.iter().zip(reached).map(|(row, reached)| row.filter(|_| *reached)).collect()
 }
 
 impl Table<'_> {
@@ -272,177 +281,4 @@ impl Table<'_> {
         self.lines.push(format!("{name} := {}", subject.code));
         Subject { code: name, ..subject.clone() }
     }
-
-    /// Checks whether the subject is nil, then writes the checks of the rows where it is not.
-    fn guarded(
-        &mut self,
-        subject: &Subject,
-        rows: &Rows,
-        check: impl FnOnce(&mut Self, &Rows) -> Fit<()>,
-    ) -> Fit<()> {
-        let is_nil = |row: &Option<&Value>| *row == Some(&Value::Zero);
-        if !self.package.can_be_nil(subject.ty) {
-            return check(self, rows);
-        }
-        let Subject { code, label, .. } = subject;
-        let present: Vec<_> = rows.iter().map(|row| row.filter(|_| !is_nil(row))).collect();
-        if known(&present).next().is_none() {
-            match self.package.types.kind(subject.ty) {
-                Kind::Function(_) => {
-                    self.fail_if(&format!("{code} != nil"), "Error", label, "a function, want nil", &[])
-                }
-                _ => self.fail_if(&format!("{code} != nil"), "Errorf", label, "%v, want nil", &[code]),
-            }
-            self.restate_nil(subject);
-            return Ok(());
-        }
-        let ((), lines) = self.apart(|table| check(table, &present))?;
-        if !rows.iter().any(is_nil) {
-            let report = if lines.is_empty() { "Error" } else { "Fatal" };
-            self.fail_if(&format!("{code} == nil"), report, label, "nil, want a value", &[]);
-            self.restate(Claim::NotNil(code));
-            self.lines.extend(lines);
-            return Ok(());
-        }
-        let want = self.flag(&format!("{}Nil", subject.want), rows.iter().map(is_nil))?;
-        let (is_nil, label) = (format!("{code} == nil"), format!("({label} == nil)"));
-        self.fail_if(&format!("({is_nil}) != {want}"), "Fatalf", &label, "%t, want %t", &[&is_nil, &want]);
-        self.restate(Claim::Equal(&want, &is_nil));
-        self.only_if(&format!("{code} != nil"), &lines);
-        Ok(())
-    }
-
-    fn only_if(&mut self, condition: &str, lines: &[String]) {
-        self.lines.extend((!lines.is_empty()).then(|| block(&format!("if {condition}"), lines)));
-    }
-
-    /// Checks the type that an interface holds, and writes the checks of what it holds.
-    fn unboxed(
-        &mut self,
-        subject: &Subject,
-        rows: &Rows,
-        check: impl FnOnce(&mut Self, &Subject) -> Fit<()>,
-    ) -> Fit<()> {
-        let held = |value: &Value| if let Value::Boxed(ty, _) = value.unprinted() { Some(*ty) } else { None };
-        let Some(ty) = known(rows).find_map(held) else { return Ok(()) };
-        if !all_equal(known(rows).map(held)) {
-            return Err(Misfit);
-        }
-        if !self.package.can_name(ty) || self.package.holds_lock(ty) {
-            return Ok(());
-        }
-        let name = self.local(&[&noun(self.package.types, ty), "value"]);
-        let ((), lines) =
-            self.apart(|table| check(table, &Subject { code: name.clone(), ty, ..subject.clone() }))?;
-        let spelled = self.package.type_name(ty);
-        let assertion = format!("{}.({spelled})", operand(&subject.code));
-        let message = format!("%T, want {}", spelled.replace('%', "%%"));
-        if mentions(&lines, &name) {
-            let ok = self.local(&["ok", "isOK"]);
-            self.lines.push(format!("{name}, {ok} := {assertion}"));
-            self.fail_if(&format!("!{ok}"), "Fatalf", &subject.label, &message, &[&subject.code]);
-            let explained = format!("{ok}, \"got a %T\", {}", subject.code);
-            self.restate(Claim::Truth(true, &explained));
-            self.lines.extend(lines);
-        } else {
-            self.fail_if(
-                &format!("_, ok := {assertion}; !ok"),
-                "Errorf",
-                &subject.label,
-                &message,
-                &[&subject.code],
-            );
-            self.restate_type(subject, ty);
-        }
-        Ok(())
-    }
-
-    /// Checks a sequence's length, then its first elements. `check` is told which rows have the element.
-    fn check_each(
-        &mut self,
-        subject: &Subject,
-        lengths: &[Option<usize>],
-        mut check: impl FnMut(&mut Self, usize, &[bool]) -> Fit<()>,
-    ) -> Fit<()> {
-        let longest = lengths.iter().flatten().copied().max().unwrap_or(0);
-        self.compare_lengths(subject, lengths, "Fatalf")?;
-        for index in 0..longest.min(MOST_ITEMS[usize::from(lengths.len() > 1)]) {
-            let reached: Vec<_> = lengths.iter().map(|length| length.is_some_and(|it| it > index)).collect();
-            let ((), lines) = self.apart(|table| check(table, index, &reached))?;
-            match lengths.iter().flatten().all(|length| *length > index) {
-                true => self.lines.extend(lines),
-                false => self.only_if(&format!("len({}) > {index}", subject.code), &lines),
-            }
-        }
-        Ok(())
-    }
-
-    fn check_entries(&mut self, subject: &Subject, rows: &Rows, key: TypeId, element: TypeId) -> Fit<()> {
-        self.compare_lengths(subject, &lengths(rows), "Fatalf")?;
-        let longest = known(rows).filter_map(length).max().unwrap_or(0);
-        for index in 0..longest.min(MOST_ITEMS[0]) {
-            let keys = inside(rows, &Part::Key(index));
-            let is_everywhere = known(rows).all(|map| length(map) > Some(index)) && all_equal(known(&keys));
-            let literal = known(&keys)
-                .next()
-                .and_then(|it| self.package.scalar(it.unprinted(), key, Position::Typed, false));
-            if let Some(literal) = literal.filter(|_| is_everywhere && self.package.is_scalar(key)) {
-                self.check(&subject.index(&literal, element), &inside(rows, &Part::Entry(index)))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_channel(
-        &mut self,
-        subject: &Subject,
-        rows: &Rows,
-        element: TypeId,
-        can_receive: bool,
-    ) -> Fit<()> {
-        self.guarded_unless_input(subject, rows, |table, rows| {
-            let lengths = lengths(rows);
-            table.compare_lengths(subject, &lengths, "Fatalf")?;
-            let shortest = lengths.iter().flatten().copied().min().unwrap_or(0);
-            for index in (0..shortest.min(MOST_ITEMS[0])).filter(|_| can_receive) {
-                let name = table.local(&["sent", "next"]);
-                let item = Subject::new(&name, &format!("<-{}", subject.label), "wantSent", element);
-                let ((), lines) =
-                    table.apart(|table| table.check(&item, &inside(rows, &Part::Item(index))))?;
-                if lines.is_empty() {
-                    break;
-                }
-                table.lines.push(format!("{name} := <-{}", subject.code));
-                table.lines.extend(lines);
-            }
-            Ok(())
-        })
-    }
-
-    /// As [`Self::guarded`], but an argument is as nil as the test made it, so that is not checked.
-    fn guarded_unless_input(
-        &mut self,
-        subject: &Subject,
-        rows: &Rows,
-        check: impl FnOnce(&mut Self, &Rows) -> Fit<()>,
-    ) -> Fit<()> {
-        if !self.arguments.contains(&subject.code) {
-            return self.guarded(subject, rows, check);
-        }
-        let present: Vec<_> = rows.iter().map(|row| row.filter(|value| **value != Value::Zero)).collect();
-        let ((), lines) = self.apart(|table| check(table, &present))?;
-        match known(&present).count() == known(rows).count() {
-            true => self.lines.extend(lines),
-            false => self.only_if(&format!("{} != nil", subject.code), &lines),
-        }
-        Ok(())
-    }
-}
-
-fn lengths(rows: &Rows) -> Vec<Option<usize>> {
-    rows.iter().map(|row| row.and_then(length)).collect()
-}
-
-fn only<'v>(rows: &Rows<'v>, reached: &[bool]) -> Vec<Option<&'v Value>> {
-    rows.iter().zip(reached).map(|(row, reached)| row.filter(|_| *reached)).collect()
 }

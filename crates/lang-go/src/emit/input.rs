@@ -1,8 +1,10 @@
 //! Writes the inputs. Each function takes one value for every row, and gives one expression for all.
 
 mod calls;
+mod composites;
 pub(super) mod database;
 mod fakes;
+mod files;
 mod mocks;
 mod request;
 mod samples;
@@ -13,15 +15,11 @@ use ir::{Kind, TypeId};
 pub(super) use self::mocks::Mocking;
 pub(super) use self::request::column_name;
 pub(super) use self::samples::Sample;
-use super::layout::{block, composite};
 use super::names::{joined, noun, uncapitalised};
 use super::package::Package;
 use super::scalar::Position;
 use super::table::{Cell, Fit, Misfit, Table};
 use crate::http::gin;
-
-/// The room that a channel has beyond its elements; see [`Value::Channel`].
-const CHANNEL_ROOM: usize = 8;
 
 /// Where a value goes.
 #[derive(Clone, Copy)]
@@ -119,17 +117,7 @@ impl Table<'_> {
             (Value::Zero, _) => Ok(package.zero(slot.ty)),
             (Value::List(items), _) => self.list(values, items.len(), slot),
             (Value::Map(entries), Kind::Map(key, element)) => {
-                let mut items = Vec::new();
-                for index in 0..entries.len() {
-                    let key = slot.part(*key, "key").at(Position::Element);
-                    let key = self.input(&parts(values, &Part::Key(index)), key)?;
-                    let element = Slot::new(*element, slot.name).at(Position::Element);
-                    items.push(format!(
-                        "{key}: {}",
-                        self.input(&parts(values, &Part::Entry(index)), element)?
-                    ));
-                }
-                Ok(composite(&self.head(slot), &items))
+                self.map(values, entries.len(), [*key, *element], slot)
             }
             (Value::Pointer(_), Kind::Pointer(element)) => self.pointer(values, *element, slot),
             (Value::Boxed(ty, _), _) => {
@@ -270,167 +258,5 @@ impl Table<'_> {
         let slot = Slot { is_root: false, ..slot.at(Position::Typed) };
         let (code, lines) = self.in_row(row, |table| table.input(&[value], slot))?;
         if lines.is_empty() { Ok(Cell::Filled(code)) } else { Err(Misfit) }
-    }
-
-    /// The type before a composite literal's brace.
-    fn head(&self, slot: Slot) -> String {
-        if slot.position == Position::Element { String::new() } else { self.package.slot_type(slot) }
-    }
-
-    fn structure(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
-        let mut items = Vec::new();
-        for (index, field) in self.package.types.fields(slot.ty).iter().enumerate() {
-            let values = parts(values, &Part::Field(index as u32));
-            if !values.iter().all(|value| self.package.is_zero(value, field.ty)) {
-                let code = self.input(&values, slot.part(field.ty, &field.name))?;
-                items.push(format!("{}: {code}", field.name));
-            }
-        }
-        Ok(composite(&self.head(slot), &items))
-    }
-
-    fn list(&mut self, values: &[&Value], length: usize, slot: Slot) -> Fit<String> {
-        let package = self.package;
-        let element = package.types.element(slot.ty).ok_or(Misfit)?;
-        let items = |index| parts(values, &Part::Item(index));
-        let is_blank = |index: &usize| items(*index).iter().all(|item| package.is_zero(item, element));
-        let filled = length - (0..length).rev().take_while(is_blank).count();
-        let length = match package.types.kind(slot.ty) {
-            Kind::Array(..) => filled,
-            _ if filled == 0 && length > 4 => {
-                return Ok(format!("make({}, {length})", package.slot_type(slot)));
-            }
-            _ => length,
-        };
-        let element = Slot { ty: element, is_root: false, ..slot.at(Position::Element) };
-        let items = (0..length).map(|index| self.input(&items(index), element)).collect::<Fit<Vec<_>>>()?;
-        Ok(composite(&self.head(slot), &items))
-    }
-
-    fn pointer(&mut self, values: &[&Value], element: TypeId, slot: Slot) -> Fit<String> {
-        let package = self.package;
-        let inner = parts(values, &Part::Inner);
-        let is_named = package.types[slot.ty].name.is_some();
-        let is_composite = |value: &&Value| match value.unprinted() {
-            Value::Zero => {
-                matches!(package.types.kind(element), Kind::Struct(_) | Kind::Array(..) | Kind::Time)
-            }
-            value => matches!(value, Value::Struct(_) | Value::List(_) | Value::Map(_)),
-        };
-        let target = Slot { ty: element, ..slot.at(Position::Inferred) };
-        let code = self.input(&inner, target)?;
-        let literal = code.strip_prefix(&package.type_name(element)).filter(|rest| rest.starts_with('{'));
-        let is_interface = *package.types.kind(element) == Kind::Interface;
-        let code = match literal.filter(|_| inner.iter().all(is_composite)) {
-            Some(literal) if slot.position == Position::Element && !is_named => literal.to_owned(),
-            Some(_) => format!("&{code}"),
-            None if inner.iter().all(|value| package.is_zero(value, element)) => {
-                format!("new({})", package.type_name(element))
-            }
-            None if is_interface => {
-                format!("{}({})", package.pointer_helper(element), package.converted(element, &code))
-            }
-            None if self.is_variable(&code) => format!("&{code}"),
-            None if slot.is_root && !package.is_sketch || package.holds_lock(element) => {
-                format!("&{}", self.slot_variable(target, code))
-            }
-            None => format!("{}({code})", package.pointer_helper(element)),
-        };
-        Ok(if is_named && slot.position == Position::Inferred {
-            package.converted(slot.ty, &code)
-        } else {
-            code
-        })
-    }
-
-    fn channel(&mut self, values: &[&Value], length: usize, closed: bool, slot: Slot) -> Fit<String> {
-        let package = self.package;
-        let element = package.types.element(slot.ty).ok_or(Misfit)?;
-        let item = |index| self.input(&parts(values, &Part::Item(index)), slot.part(element, "item"));
-        let items = (0..length).map(item).collect::<Fit<Vec<_>>>()?;
-        let spelled = package.type_name(element);
-        let parenthesised = if spelled.starts_with("<-") { format!("({spelled})") } else { spelled.clone() };
-        let can_send = matches!(package.types.kind(slot.ty), Kind::Channel { send: true, .. });
-        let made =
-            format!("make(chan {parenthesised}, {})", length + if can_send { CHANNEL_ROOM } else { 0 })
-                .replace(", 0)", ")");
-        let name = if items.is_empty() && !closed {
-            made
-        } else {
-            let name = self.slot_variable(slot, made);
-            if items.len() > 3 {
-                let item = self.local(&["item"]);
-                let head = format!("for _, {item} := range {}", composite(&format!("[]{spelled}"), &items));
-                self.lines.push(block(&head, &[format!("{name} <- {item}")]));
-            } else {
-                self.lines.extend(items.iter().map(|item| format!("{name} <- {item}")));
-            }
-            self.lines.extend(closed.then(|| format!("close({name})")));
-            name
-        };
-        let keeps_type =
-            slot.position != Position::Inferred || slot.is_root && package.types[slot.ty].name.is_none();
-        Ok(if keeps_type { name } else { package.converted(slot.ty, &name) })
-    }
-
-    fn temp_file(&mut self, values: &[&Value], slot: Slot) -> Fit<String> {
-        let package = self.package;
-        let string = package.types.find("string").filter(|_| self.row.is_none()).ok_or(Misfit)?;
-        let (mut names, mut contents) = (Vec::new(), Vec::new());
-        for value in values {
-            let Value::TempFile { name, content } = value else { return Err(Misfit) };
-            names.push(Value::text(name));
-            contents.extend(content.iter().map(Value::text));
-        }
-        let name = self.input(&Vec::from_iter(&names), slot.part(string, "file"))?;
-        let directory = self.temp_directory();
-        let mut path = format!("{}.Join({directory}, {name})", package.standard("path/filepath"));
-        if !contents.is_empty() {
-            path = self.slot_variable(Slot { ty: string, ..slot }, path);
-            let content = self.input(&Vec::from_iter(&contents), slot.part(string, "content"))?;
-            self.lines.push(format!("{}(t, {path}, {content})", package.write_file_helper()));
-        }
-        Ok(if slot.ty == string { path } else { package.converted(slot.ty, &path) })
-    }
-
-    fn temp_directory(&mut self) -> String {
-        let package = self.package;
-        let count = |value: &Value| value.count(&|it| matches!(it, Value::TempFile { .. }));
-        if package.has_version(15) && self.tests[0].case.values().map(count).sum::<usize>() == 1 {
-            return "t.TempDir()".to_owned();
-        }
-        if self.directory.is_none() {
-            let name = self.local(&["dir", "tempDir"]);
-            self.lines.push(match package.has_version(15) {
-                true => format!("{name} := t.TempDir()"),
-                false => {
-                    format!(
-                        "{name} := {}(t)\ndefer {}.RemoveAll({name})",
-                        package.temp_dir_helper(),
-                        package.standard("os")
-                    )
-                }
-            });
-            self.directory = Some(name);
-        }
-        self.directory.clone().unwrap_or_default()
-    }
-}
-
-pub(super) trait ValueExt {
-    /// The state of a value that prints itself, or any other value as it is.
-    fn unprinted(&self) -> &Value;
-
-    /// How many of the values in this one, itself included, satisfy `test`.
-    fn count(&self, test: &impl Fn(&Value) -> bool) -> usize;
-}
-
-impl ValueExt for Value {
-    fn unprinted(&self) -> &Value {
-        if let Value::Printed { state, .. } = self { state.unprinted() } else { self }
-    }
-
-    fn count(&self, test: &impl Fn(&Value) -> bool) -> usize {
-        usize::from(test(self)) + self.parts().into_iter().map(|part| part.count(test)).sum::<usize>()
     }
 }

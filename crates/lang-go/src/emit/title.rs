@@ -6,7 +6,6 @@ use api::{End, FakeCall, Part, Scope, Test, Value};
 use ir::{Const, Kind, Role, TypeId};
 use naming::{conditions, ends_badly, gist, text};
 
-use super::input::ValueExt;
 use super::package::Package;
 use super::wording::Go;
 use crate::http::view;

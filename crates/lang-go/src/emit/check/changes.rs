@@ -4,7 +4,6 @@ use api::{Part, Root, Value};
 use ir::Kind;
 
 use super::{DEEPEST, MOST_CHECKS, RECORDER, Rows, Subject, inside, known, length, lengths};
-use crate::emit::input::ValueExt;
 use crate::emit::table::{Fit, Table};
 
 /// When more fields than this change, the whole struct is compared if it can be.
@@ -118,43 +117,48 @@ impl Table<'_> {
                     }
                 })
             }
-            Kind::Struct(fields) if keeps(|it| matches!(it, Value::Struct(_) | Value::Zero)) => {
-                // A recorder starts at 200, which is as much worth checking as any other status.
-                let is_status = |field: &ir::Field| field.name == "Code" && package.types[ty].key == RECORDER;
-                let changed: Vec<_> = (fields.iter().enumerate())
-                    .map(|(index, field)| (field, Part::Field(index as u32)))
-                    .map(|(field, part)| (field, inside(before, &part), inside(after, &part)))
-                    .filter(|(field, before, after)| {
-                        package.can_read(field)
-                            && !(subject.skips_private && field.private_to.is_some())
-                            && (any_changed(before, after) || is_status(field))
-                    })
-                    .collect();
-                if changed.len() > FEW_FIELDS
-                    && !subject.skips_private
-                    && package.can_pass(ty)
-                    && known(after).all(|it| package.is_comparable(it, ty))
-                {
-                    return self.check(subject, after);
-                }
-                for (field, before, after) in &changed {
-                    let field_subject = subject.field(package.types, &field.name, field.ty);
-                    // Private collections of structs tend to be indexes of one another, and long to write out.
-                    let is_bulky = field.private_to.is_some()
-                        && matches!(package.types.kind(field.ty), Kind::Slice(_) | Kind::Map(..))
-                        && known(after).all(|it| length(it).is_some())
-                        && known(after).any(|it| it.contains(&|part| matches!(part, Value::Struct(_))));
-                    match is_bulky && std::mem::replace(&mut self.has_shown_bulk, true) {
-                        _ if is_status(field) => self.check(&field_subject, after)?,
-                        true if lengths(before) == lengths(after) => {}
-                        true => self.compare_lengths(&field_subject, &lengths(after), "Errorf")?,
-                        false => self.check_changes(&field_subject, before, after)?,
-                    }
-                }
-                Ok(())
+            Kind::Struct(_) if keeps(|it| matches!(it, Value::Struct(_) | Value::Zero)) => {
+                self.check_changed_fields(subject, before, after)
             }
             _ => self.check(subject, after),
         }
+    }
+
+    fn check_changed_fields(&mut self, subject: &Subject, before: &Rows, after: &Rows) -> Fit<()> {
+        let (package, ty) = (self.package, subject.ty);
+        // A recorder starts at 200, which is as much worth checking as any other status.
+        let is_status = |field: &ir::Field| field.name == "Code" && package.types[ty].key == RECORDER;
+        let changed: Vec<_> = (package.types.fields(ty).iter().enumerate())
+            .map(|(index, field)| (field, Part::Field(index as u32)))
+            .map(|(field, part)| (field, inside(before, &part), inside(after, &part)))
+            .filter(|(field, before, after)| {
+                package.can_read(field)
+                    && !(subject.skips_private && field.private_to.is_some())
+                    && (any_changed(before, after) || is_status(field))
+            })
+            .collect();
+        if changed.len() > FEW_FIELDS
+            && !subject.skips_private
+            && package.can_pass(ty)
+            && known(after).all(|it| package.is_comparable(it, ty))
+        {
+            return self.check(subject, after);
+        }
+        for (field, before, after) in &changed {
+            let field_subject = subject.field(package.types, &field.name, field.ty);
+            // Private collections of structs tend to be indexes of one another, and long to write out.
+            let is_bulky = field.private_to.is_some()
+                && matches!(package.types.kind(field.ty), Kind::Slice(_) | Kind::Map(..))
+                && known(after).all(|it| length(it).is_some())
+                && known(after).any(|it| it.contains(&|part| matches!(part, Value::Struct(_))));
+            match is_bulky && std::mem::replace(&mut self.has_shown_bulk, true) {
+                _ if is_status(field) => self.check(&field_subject, after)?,
+                true if lengths(before) == lengths(after) => {}
+                true => self.compare_lengths(&field_subject, &lengths(after), "Errorf")?,
+                false => self.check_changes(&field_subject, before, after)?,
+            }
+        }
+        Ok(())
     }
 
     /// Writes checks for the rows in which the subject, which the call has left as nil as it was, is not.

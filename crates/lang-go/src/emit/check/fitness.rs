@@ -3,7 +3,6 @@
 use api::Value;
 use ir::{Kind, TypeId};
 
-use crate::emit::input::ValueExt;
 use crate::emit::package::Package;
 
 /// An expected value with more parts than this is checked piecemeal, and only in part.

@@ -4,7 +4,7 @@ use api::{CallableId, Reading, Root, Test, Value};
 use ir::Kind;
 
 use super::Subject;
-use crate::emit::input::{ValueExt, all_equal};
+use crate::emit::input::all_equal;
 use crate::emit::names::capitalised;
 use crate::emit::table::{Fit, Misfit, Table};
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use api::{Part, Scope, Test, Value};
 use ir::{Kind, TypeId};
 
-use super::{Slot, ValueExt};
+use super::Slot;
 use crate::emit::layout::{block, function};
 use crate::emit::names::{joined, noun};
 use crate::emit::package::Package;
