@@ -3,6 +3,7 @@
 //! A [`Function`] is a list of basic blocks of typed three-address instructions over mutable locals.
 //! This crate does no I/O and knows no source language.
 
+mod builder;
 mod cfg;
 mod database;
 mod diagram;
@@ -21,6 +22,7 @@ mod site;
 mod types;
 mod verify;
 
+pub use builder::Builder;
 pub use cfg::{Cfg, CfgEdge, CfgNode};
 pub use database::{Column, Database, DatabaseAction, DatabaseCall, GivenRecord, IfMissing, RowShape};
 pub use diagram::Diagram;

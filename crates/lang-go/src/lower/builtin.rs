@@ -115,7 +115,7 @@ impl<'a> Lowerer<'a> {
         let reason = match (name, subject, &args[..]) {
             ("panic", _, [value]) => {
                 let value = self.convert(value.clone(), self.basic.any);
-                return self.frame.end(Terminator::Panic(value));
+                return self.frame.body.end(Terminator::Panic(value));
             }
             ("delete", Some(Kind::Map(key_type, _)), [map, key]) => {
                 let op = Op::MapDelete(self.as_core(map.clone()), self.convert(key.clone(), key_type));

@@ -236,7 +236,7 @@ impl<'a> Lowerer<'a> {
             let mut arguments = Arguments { values, signature: signature.clone(), spread: true };
             let target = target(this, &mut arguments);
             let results = this.invoke(target, arguments);
-            this.frame.end(Terminator::Return(results));
+            this.frame.body.end(Terminator::Return(results));
         };
         self.nested_function(FunctionKind::Synthetic, expr.range, ty, body).0
     }

@@ -15,19 +15,19 @@ impl<'a> Lowerer<'a> {
             }
             ExprKind::Unary(Unary::Not, operand) => this.condition(operand, otherwise, then),
             ExprKind::Binary(binary) if binary.operator.is_logical() => {
-                let right = this.frame.block();
+                let right = this.frame.body.block();
                 match binary.operator {
                     Operator::AndThen => this.condition(&binary.left, right, otherwise),
                     _ => this.condition(&binary.left, then, right),
                 }
-                this.frame.start(right);
+                this.frame.body.start(right);
                 this.condition(&binary.right, then, otherwise);
             }
             _ => {
                 let condition = this.full_value(expr);
                 let condition = this.convert(condition, this.basic.bool);
                 let site = (!this.frame.is_initializer).then(|| this.leaf_site(expr));
-                this.frame.end(Terminator::Branch { condition, site, then, otherwise });
+                this.frame.body.end(Terminator::Branch { condition, site, then, otherwise });
             }
         });
     }
@@ -36,22 +36,22 @@ impl<'a> Lowerer<'a> {
     pub fn constant_branch(&mut self, holds: bool, of_platform: bool, then: BlockId, otherwise: BlockId) {
         if of_platform {
             let condition = self.opaque(Op::PLATFORM, vec![self.boolean(holds)], self.basic.bool);
-            self.frame.end(Terminator::Branch { condition, site: None, then, otherwise });
+            self.frame.body.end(Terminator::Branch { condition, site: None, then, otherwise });
         } else {
-            self.frame.end(Terminator::Jump(if holds { then } else { otherwise }));
+            self.frame.body.end(Terminator::Jump(if holds { then } else { otherwise }));
         }
     }
 
     pub fn logical_value(&mut self, expr: &'a Expr<'a>) -> Operand {
-        let result = self.frame.local(None, self.basic.bool);
-        let [then, otherwise, after] = [(); 3].map(|()| self.frame.block());
+        let result = self.frame.body.local(None, self.basic.bool);
+        let [then, otherwise, after] = [(); 3].map(|()| self.frame.body.block());
         self.condition(expr, then, otherwise);
         for (block, value) in [(then, true), (otherwise, false)] {
-            self.frame.start(block);
+            self.frame.body.start(block);
             self.set(result, Op::Copy(self.boolean(value)));
-            self.frame.jump(after);
+            self.frame.body.jump(after);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
         Operand::Local(result)
     }
 

@@ -140,10 +140,10 @@ impl<'a> Lowerer<'a> {
 
     /// Gives the instructions that `lower` emits this place in the source.
     pub fn at<T>(&mut self, range: Range, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let span = if self.frame.is_initializer { self.frame.span } else { self.file.span(range) };
-        let outer = std::mem::replace(&mut self.frame.span, span);
+        let span = if self.frame.is_initializer { self.frame.body.span } else { self.file.span(range) };
+        let outer = std::mem::replace(&mut self.frame.body.span, span);
         let result = lower(self);
-        self.frame.span = outer;
+        self.frame.body.span = outer;
         result
     }
 
@@ -168,11 +168,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn effect(&mut self, op: Op) {
-        self.frame.emit(Vec::new(), op);
+        self.frame.body.emit(Vec::new(), op);
     }
 
     pub fn set(&mut self, local: LocalId, op: Op) {
-        self.frame.emit(vec![local], op);
+        self.frame.body.emit(vec![local], op);
     }
 
     pub fn emit(&mut self, op: Op, ty: TypeId) -> Operand {
@@ -180,14 +180,14 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn emit_all(&mut self, op: Op, types: &[TypeId]) -> Vec<Operand> {
-        let targets: Vec<_> = types.iter().map(|ty| self.frame.local(None, *ty)).collect();
-        self.frame.emit(targets.clone(), op);
+        let targets: Vec<_> = types.iter().map(|ty| self.frame.body.local(None, *ty)).collect();
+        self.frame.body.emit(targets.clone(), op);
         targets.into_iter().map(Operand::Local).collect()
     }
 
     pub fn emit_pair(&mut self, op: Op, first: TypeId, second: TypeId) -> [Operand; 2] {
-        let targets = [first, second].map(|ty| self.frame.local(None, ty));
-        self.frame.emit(targets.to_vec(), op);
+        let targets = [first, second].map(|ty| self.frame.body.local(None, ty));
+        self.frame.body.emit(targets.to_vec(), op);
         targets.map(Operand::Local)
     }
 
@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn check_not_nil(&mut self, operand: &Operand, fault: Fault) {
-        if self.frame.learn_not_nil(operand) {
+        if self.frame.body.learn_not_nil(operand) {
             let is_nil = self.emit(Op::IsNil(operand.clone()), self.basic.bool);
             let holds = self.not(is_nil);
             self.effect(Op::Check(holds, fault));
@@ -258,7 +258,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn type_of(&self, operand: &Operand) -> TypeId {
         match operand {
-            Operand::Local(local) => self.frame.locals[local.index()].ty,
+            Operand::Local(local) => self.frame.body.locals[local.index()].ty,
             Operand::Const(_, ty) => *ty,
         }
     }

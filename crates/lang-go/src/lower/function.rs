@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
             }
             let reason = if outcome.is_ok() { "function without a body" } else { "function not analysed" };
             let results = this.emit_all(Op::Opaque { reason, operands }, &signature.results);
-            this.frame.end(Terminator::Return(results));
+            this.frame.body.end(Terminator::Return(results));
         });
     }
 
@@ -95,13 +95,13 @@ impl<'a> Lowerer<'a> {
                     None => this.effect(not_analysed()),
                 }
             }
-            this.frame.end(Terminator::Return(Vec::new()));
+            this.frame.body.end(Terminator::Return(Vec::new()));
         });
         if let Err(reason) = outcome {
             self.warn(path, id, reason);
             self.build(id, |this| {
                 this.effect(not_analysed());
-                this.frame.end(Terminator::Return(Vec::new()));
+                this.frame.body.end(Terminator::Return(Vec::new()));
             });
         }
     }
@@ -192,7 +192,7 @@ impl<'a> Lowerer<'a> {
             .params
             .iter()
             .enumerate()
-            .map(|(index, ty)| self.frame.local(name(index), *ty))
+            .map(|(index, ty)| self.frame.body.local(name(index), *ty))
             .collect();
         let function = &mut self.program.functions[self.frame.id.index()];
         (function.params, function.results) = (params.clone(), signature.results.clone());
@@ -230,15 +230,15 @@ impl<'a> Lowerer<'a> {
         self.frame.returns = Returns { function_start: range.0, results, defers };
         self.statements(&syntax.body.statements);
         self.at((range.1 - 1, range.1), |this| {
-            if this.frame.is_open() && signature.results.is_empty() {
+            if this.frame.body.is_open() && signature.results.is_empty() {
                 this.leave();
-            } else if this.frame.is_open() {
-                this.frame.end(Terminator::Stop);
+            } else if this.frame.body.is_open() {
+                this.frame.body.end(Terminator::Stop);
             }
             if this.frame.may_recover {
-                let recover = this.frame.block();
+                let recover = this.frame.body.block();
                 this.program.functions[this.frame.id.index()].recover = Some(recover);
-                this.frame.start(recover);
+                this.frame.body.start(recover);
                 this.return_results();
             }
         });
@@ -250,7 +250,7 @@ impl<'a> Lowerer<'a> {
             let types: Vec<_> = results.iter().map(|result| result.ty).collect();
             let values = self.values_as(exprs, &types);
             if !defers && self.frame.iteration.is_none() && !self.results_escape(&results) {
-                return self.frame.end(Terminator::Return(values));
+                return self.frame.body.end(Terminator::Return(values));
             }
             let places = results.iter().map(|result| self.variable(result)).collect();
             self.store_all(places, values);
@@ -279,6 +279,6 @@ impl<'a> Lowerer<'a> {
             self.load(&place)
         });
         let values = values.collect();
-        self.frame.end(Terminator::Return(values));
+        self.frame.body.end(Terminator::Return(values));
     }
 }

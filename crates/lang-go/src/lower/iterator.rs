@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
                 this.frame.returns = returns;
                 this.frame.iteration = Some(Iteration { exit, escapes: Vec::new(), defers: false });
                 let values = this.parameters(signature, &[]);
-                let (next, after) = (this.frame.block(), this.frame.block());
+                let (next, after) = (this.frame.body.block(), this.frame.body.block());
                 this.round(
                     (range.0, body.range.0),
                     header,
@@ -37,12 +37,12 @@ impl<'a> Lowerer<'a> {
                     Enclosing { label, after, next: Some(next) },
                 );
                 for (block, goes_on) in [(next, true), (after, false)] {
-                    this.frame.start(block);
+                    this.frame.body.start(block);
                     this.end_round(goes_on);
                 }
                 for (name, block) in this.frame.labels.clone() {
-                    if !this.frame.has_started(block) {
-                        this.frame.start(block);
+                    if !this.frame.body.started().contains(&block) {
+                        this.frame.body.start(block);
                         this.escape(Jump::Goto(name));
                     }
                 }
@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     fn end_round(&mut self, goes_on: bool) {
         let ty = self.program[self.frame.id].results.first().copied().unwrap_or(self.basic.bool);
         let answer = self.convert(self.boolean(goes_on), ty);
-        self.frame.end(Terminator::Return(vec![answer]));
+        self.frame.body.end(Terminator::Return(vec![answer]));
     }
 
     /// Leaves the body of an iterator loop, for a jump that the function around it will make.
@@ -86,18 +86,18 @@ impl<'a> Lowerer<'a> {
     fn resume(&mut self, exit: &Variable<'a>, escapes: &[Jump<'a>]) {
         let place = self.variable(exit);
         let number = self.load(&place);
-        let after = self.frame.block();
+        let after = self.frame.body.block();
         let stays = self.binary(BinaryOp::Eq, &number, &self.int(0));
-        self.frame.divert(stays, after);
+        self.frame.body.divert(stays, after);
         for (index, jump) in escapes.iter().enumerate().rev() {
-            let others = self.frame.block();
+            let others = self.frame.body.block();
             if index > 0 {
                 let differs = self.binary(BinaryOp::Ne, &number, &self.int(index as i128 + 1));
-                self.frame.divert(differs, others);
+                self.frame.body.divert(differs, others);
             }
             self.jump(*jump);
-            self.frame.start(others);
+            self.frame.body.start(others);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 }

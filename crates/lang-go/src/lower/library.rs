@@ -53,10 +53,10 @@ impl Lowerer<'_> {
             ("time", _) => Self::time_model,
             _ => return None,
         };
-        let before = self.frame.checkpoint();
+        let before = self.frame.body.checkpoint();
         let args = receiver.cloned().into_iter().chain(self.pack(arguments)).collect();
         let Some(values) = model(self, &Use { key, name, args, results }) else {
-            self.frame.roll_back(before);
+            self.frame.body.roll_back(before);
             return None;
         };
         Some(values.into_iter().zip(results).map(|(value, ty)| self.convert(value, *ty)).collect())
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
     fn exit(&mut self, call: &Use) -> Option<Vec<Operand>> {
         let callee = Callee::External(call.key.to_owned(), Effect::Any);
         self.effect(Op::Call(Call { callee, args: call.args.clone() }));
-        self.frame.end(Terminator::Stop);
+        self.frame.body.end(Terminator::Stop);
         Some(Vec::new())
     }
 
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
         let callee = Callee::External(call.key.to_owned(), Effect::Any);
         let message = self.call_for(callee, call.args.clone(), self.basic.text);
         let message = self.convert(message, self.basic.any);
-        self.frame.end(Terminator::Panic(message));
+        self.frame.body.end(Terminator::Panic(message));
         Some(Vec::new())
     }
 

@@ -25,25 +25,25 @@ enum Source<'a> {
 impl<'a> Lowerer<'a> {
     pub fn for_statement(&mut self, statement: &'a For<'a>, label: Option<&'a str>) {
         self.header_statement(&statement.init);
-        let [head, body, next, after] = [(); 4].map(|()| self.frame.block());
-        self.frame.start(head);
+        let [head, body, next, after] = [(); 4].map(|()| self.frame.body.block());
+        self.frame.body.start(head);
         if let Some(condition) = &statement.condition {
             self.condition(condition, body, after);
         }
         if !statement.condition.as_ref().is_some_and(starts_with_site) {
             self.probes.tick(statement.body.range.0);
         }
-        self.frame.start(body);
+        self.frame.body.start(body);
         self.enclosed(&statement.body.statements, Enclosing { label, after, next: Some(next) });
-        self.frame.start(next);
+        self.frame.body.start(next);
         if let Some(Stmt { kind: StmtKind::Assign(assignments), .. }) = &statement.init
             && self.has_own_variables()
         {
             assignments.iter().flat_map(declared).for_each(|variable| self.renew(variable));
         }
         self.header_statement(&statement.post);
-        self.frame.jump(head);
-        self.frame.start(after);
+        self.frame.body.jump(head);
+        self.frame.body.start(after);
     }
 
     fn has_own_variables(&self) -> bool {
@@ -101,14 +101,14 @@ impl<'a> Lowerer<'a> {
     ) {
         let channel = self.full_value(&header.values[0]);
         let channel = self.snapshot(channel);
-        let [next, then, after] = [(); 3].map(|()| self.frame.block());
-        self.frame.start(next);
+        let [next, then, after] = [(); 3].map(|()| self.frame.body.block());
+        self.frame.body.start(next);
         let [value, condition] = self.receive(channel);
-        self.frame.end(Terminator::Branch { condition, site: None, then, otherwise: after });
-        self.frame.start(then);
+        self.frame.body.end(Terminator::Branch { condition, site: None, then, otherwise: after });
+        self.frame.body.start(then);
         self.round(head, header, vec![value], body, Enclosing { label, after, next: Some(next) });
-        self.frame.jump(next);
-        self.frame.start(after);
+        self.frame.body.jump(next);
+        self.frame.body.start(after);
     }
 
     fn range_with_counter(
@@ -124,12 +124,12 @@ impl<'a> Lowerer<'a> {
         let start = self.constant(&Const::Int(0), ty);
         let counter = self.frame.define(Op::Copy(start), ty);
         let index = Operand::Local(counter);
-        let [test, then, next, after] = [(); 4].map(|()| self.frame.block());
-        self.frame.start(test);
+        let [test, then, next, after] = [(); 4].map(|()| self.frame.body.block());
+        self.frame.body.start(test);
         let condition = self.binary(BinaryOp::Lt, &index, &limit);
-        self.frame.end(Terminator::Branch { condition, site: None, then, otherwise: after });
+        self.frame.body.end(Terminator::Branch { condition, site: None, then, otherwise: after });
 
-        self.frame.start(then);
+        self.frame.body.start(then);
         let mut step = self.constant(&Const::Int(1), ty);
         let mut values = vec![index.clone()];
         match source {
@@ -152,13 +152,13 @@ impl<'a> Lowerer<'a> {
             _ => {}
         }
         self.round(head, header, values, body, Enclosing { label, after, next: Some(next) });
-        self.frame.start(next);
+        self.frame.body.start(next);
         let advanced = self.arithmetic(Operator::Plain(BinaryOp::Add), index, step);
-        if !matches!(advanced, Operand::Local(sum) if self.frame.retarget(sum, counter)) {
+        if !matches!(advanced, Operand::Local(sum) if self.frame.body.retarget(sum, counter)) {
             self.set(counter, Op::Copy(advanced));
         }
-        self.frame.jump(test);
-        self.frame.start(after);
+        self.frame.body.jump(test);
+        self.frame.body.start(after);
     }
 
     /// Also gives the counter's limit.

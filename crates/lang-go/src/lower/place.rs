@@ -60,9 +60,9 @@ impl<'a> Lowerer<'a> {
     fn add_variable(&mut self, variable: &Variable) -> LocalId {
         let has_cell = self.uses.cells.contains(&variable.id);
         let ty = if has_cell { self.pointer_to(variable.ty) } else { variable.ty };
-        let local = self.frame.local(variable.name, ty);
+        let local = self.frame.body.local(variable.name, ty);
         if has_cell {
-            self.frame.set_never_nil(local);
+            self.frame.body.set_never_nil(local);
         }
         self.frame.variables.insert(variable.id, local);
         local
@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
         match place {
             Place::Blank => self.basic.any,
             Place::New(variable) => variable.ty,
-            Place::Local(local, _) => self.frame.locals[local.index()].ty,
+            Place::Local(local, _) => self.frame.body.locals[local.index()].ty,
             Place::Value(value) => self.type_of(value),
             Place::Field(base, field) => self.program.types.fields(self.place_type(base))[*field as usize].ty,
             Place::ArrayElement(base, _) => self.element(self.place_type(base)),
@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
         };
         let pointer = self.pointer_to(self.place_type(place));
         let address = self.frame.define(op, pointer);
-        self.frame.set_never_nil(address);
+        self.frame.body.set_never_nil(address);
         Operand::Local(address)
     }
 
@@ -306,12 +306,12 @@ impl<'a> Lowerer<'a> {
     fn copy(&mut self, local: LocalId, value: Operand, last_use: bool) {
         match value {
             Operand::Local(from)
-                if last_use && self.is_temporary(from) && self.frame.retarget(from, local) => {}
+                if last_use && self.is_temporary(from) && self.frame.body.retarget(from, local) => {}
             _ => self.set(local, Op::Copy(value)),
         }
     }
 
     fn is_temporary(&self, local: LocalId) -> bool {
-        self.frame.locals[local.index()].name.is_none()
+        self.frame.body.locals[local.index()].name.is_none()
     }
 }

@@ -16,11 +16,11 @@ enum Exchange<'a> {
 impl<'a> Lowerer<'a> {
     pub fn select(&mut self, clauses: &'a [Communication<'a>], label: Option<&'a str>) {
         let exchanges: Vec<_> = clauses.iter().map(|clause| self.exchange(clause)).collect();
-        let arms: Vec<_> = clauses.iter().map(|_| self.frame.block()).collect();
+        let arms: Vec<_> = clauses.iter().map(|_| self.frame.body.block()).collect();
         let default = clauses.iter().position(|clause| clause.statement.is_none());
         // With no default, the last clause waits for its turn.
         let Some(last) = default.or(clauses.len().checked_sub(1)) else {
-            return self.frame.end(Terminator::Stop);
+            return self.frame.body.end(Terminator::Stop);
         };
         for (index, exchange) in exchanges.iter().enumerate().filter(|(index, _)| *index != last) {
             let test = match exchange {
@@ -30,14 +30,14 @@ impl<'a> Lowerer<'a> {
             };
             self.at(clauses[index].head, |this| {
                 let ready = this.emit(test, this.basic.bool);
-                this.frame.divert(ready, arms[index]);
+                this.frame.body.divert(ready, arms[index]);
             });
         }
-        self.frame.jump(arms[last]);
+        self.frame.body.jump(arms[last]);
 
-        let after = self.frame.block();
+        let after = self.frame.body.block();
         for ((clause, exchange), arm) in clauses.iter().zip(exchanges).zip(arms) {
-            self.frame.start(arm);
+            self.frame.body.start(arm);
             self.at(clause.head, |this| this.complete(exchange));
             let text = match &clause.statement {
                 Some(statement) => self.file.quote(statement.range),
@@ -45,9 +45,9 @@ impl<'a> Lowerer<'a> {
             };
             self.mark(SiteKind::Arm, clause.head, text, clause.body.range.0);
             self.enclosed(&clause.body.statements, Enclosing { label, after, next: None });
-            self.frame.jump(after);
+            self.frame.body.jump(after);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 
     fn exchange(&mut self, clause: &'a Communication<'a>) -> Exchange<'a> {

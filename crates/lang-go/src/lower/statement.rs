@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
             StmtKind::Select(clauses) => self.select(clauses, label),
             StmtKind::Labeled(name, inner) => {
                 let block = self.label(name);
-                self.frame.start(block);
+                self.frame.body.start(block);
                 inner.iter().for_each(|inner| self.statement(inner, Some(name)));
             }
             StmtKind::Jump(jump) => {
@@ -66,17 +66,17 @@ impl<'a> Lowerer<'a> {
 
     fn if_statement(&mut self, statement: &'a If<'a>) {
         self.header_statement(&statement.init);
-        let (then, after) = (self.frame.block(), self.frame.block());
-        let otherwise = if statement.otherwise.is_some() { self.frame.block() } else { after };
+        let (then, after) = (self.frame.body.block(), self.frame.body.block());
+        let otherwise = if statement.otherwise.is_some() { self.frame.body.block() } else { after };
         self.condition(&statement.condition, then, otherwise);
-        self.frame.start(then);
+        self.frame.body.start(then);
         self.statements(&statement.then.statements);
         if let Some(alternative) = &statement.otherwise {
-            self.frame.jump(after);
-            self.frame.start(otherwise);
+            self.frame.body.jump(after);
+            self.frame.body.start(otherwise);
             self.statement(alternative, None);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 
     /// Lowers statements that `break` leaves, and `continue` too if there is a next round.
@@ -90,7 +90,7 @@ impl<'a> Lowerer<'a> {
         if let Some((_, block)) = self.frame.labels.iter().find(|(known, _)| *known == name) {
             return *block;
         }
-        let block = self.frame.block();
+        let block = self.frame.body.block();
         self.frame.labels.push((name, block));
         block
     }
@@ -107,7 +107,7 @@ impl<'a> Lowerer<'a> {
             Jump::Return => None,
         };
         match target {
-            Some(target) => self.frame.end(Terminator::Jump(target)),
+            Some(target) => self.frame.body.end(Terminator::Jump(target)),
             None => self.escape(jump),
         }
     }

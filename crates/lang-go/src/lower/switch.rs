@@ -23,30 +23,30 @@ impl<'a> Lowerer<'a> {
             _ => {}
         }
 
-        let bodies: Vec<_> = switch.clauses.iter().map(|_| self.frame.block()).collect();
-        let after = self.frame.block();
+        let bodies: Vec<_> = switch.clauses.iter().map(|_| self.frame.body.block()).collect();
+        let after = self.frame.body.block();
         for (clause, body) in switch.clauses.iter().zip(&bodies) {
             for case in &clause.cases {
-                let next = self.frame.block();
+                let next = self.frame.body.block();
                 match &tag {
                     Some((tag, value)) => {
                         self.at(case.range, |this| this.case(tag, value, case, *body, next))
                     }
                     None => self.condition(case, *body, next),
                 }
-                self.frame.start(next);
+                self.frame.body.start(next);
             }
         }
         let default = switch.clauses.iter().position(|clause| clause.cases.is_empty());
-        self.frame.jump(default.map_or(after, |index| bodies[index]));
+        self.frame.body.jump(default.map_or(after, |index| bodies[index]));
         for (clause, body) in switch.clauses.iter().zip(bodies) {
-            self.frame.start(body);
+            self.frame.body.start(body);
             self.enclosed(&clause.body.statements, Enclosing { label, after, next: None });
             if !falls_through(&clause.body.statements) {
-                self.frame.jump(after);
+                self.frame.body.jump(after);
             }
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 
     /// Turns the probed switch into one without a tag, whose cases compare with a variable.
@@ -86,15 +86,15 @@ impl<'a> Lowerer<'a> {
                 self.probes.wrap(case.range, &format!("{}{name} == (", self.probes.condition(site)), "))")
             }
         }
-        self.frame.end(Terminator::Branch { condition, site: Some(site), then, otherwise });
+        self.frame.body.end(Terminator::Branch { condition, site: Some(site), then, otherwise });
     }
 
     pub fn type_switch(&mut self, range: Range, switch: &'a Switch<'a>, label: Option<&'a str>) {
         self.header_statement(&switch.init);
         let Some(subject) = &switch.subject else { return };
         let (value, name) = (self.full_value(subject), self.file.quote(subject.range));
-        let arms: Vec<_> = switch.clauses.iter().map(|_| self.frame.block()).collect();
-        let after = self.frame.block();
+        let arms: Vec<_> = switch.clauses.iter().map(|_| self.frame.body.block()).collect();
+        let after = self.frame.body.block();
         for (clause, arm) in switch.clauses.iter().zip(&arms) {
             for case in &clause.cases {
                 let test = match case.types {
@@ -103,21 +103,21 @@ impl<'a> Lowerer<'a> {
                 };
                 self.at(case.range, |this| {
                     let holds = this.emit(test, this.basic.bool);
-                    this.frame.divert(holds, *arm);
+                    this.frame.body.divert(holds, *arm);
                 });
             }
         }
         let other = format!("{name} is of another type");
         match switch.clauses.iter().position(|clause| clause.cases.is_empty()) {
-            Some(default) => self.frame.jump(arms[default]),
+            Some(default) => self.frame.body.jump(arms[default]),
             None => {
                 self.probes.insert(switch.open, "default:".to_owned());
                 self.mark(SiteKind::Arm, (range.0, switch.open), other.clone(), switch.open);
-                self.frame.jump(after);
+                self.frame.body.jump(after);
             }
         }
         for (clause, arm) in switch.clauses.iter().zip(arms) {
-            self.frame.start(arm);
+            self.frame.body.start(arm);
             let types: Vec<_> = clause.cases.iter().map(|case| self.file.quote(case.range)).collect();
             let text =
                 if types.is_empty() { other.clone() } else { format!("{name} is {}", types.join(" or ")) };
@@ -132,9 +132,9 @@ impl<'a> Lowerer<'a> {
                 });
             }
             self.enclosed(&clause.body.statements, Enclosing { label, after, next: None });
-            self.frame.jump(after);
+            self.frame.body.jump(after);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 }
 

@@ -31,7 +31,7 @@ impl<'a> Lowerer<'a> {
                 self.probes.replace(*name, format!("{PROBE}.exit"));
             }
             self.perform(Callee::External("java.lang.System.exit".to_owned(), Effect::Any), args, None);
-            self.frame.end(Terminator::Stop);
+            self.frame.body.end(Terminator::Stop);
             return None;
         }
         object.iter().for_each(|object| self.check_not_nil(object));
@@ -159,8 +159,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn perform(&mut self, callee: Callee, args: Vec<Operand>, result: Option<TypeId>) -> Option<Operand> {
-        let target = result.map(|ty| self.frame.local(None, ty));
-        self.frame.emit(target.into_iter().collect(), Op::Call(Call { callee, args }));
+        let target = result.map(|ty| self.frame.body.local(None, ty));
+        self.frame.body.emit(target.into_iter().collect(), Op::Call(Call { callee, args }));
         target.map(Operand::Local)
     }
 
@@ -199,7 +199,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn set_present(&mut self, temporary: &Operand) {
         if let Operand::Local(local) = temporary {
-            self.frame.set_never_nil(*local);
+            self.frame.body.set_never_nil(*local);
         }
     }
 

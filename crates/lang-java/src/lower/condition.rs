@@ -17,33 +17,33 @@ impl Lowerer<'_> {
         let node = self.node(id);
         self.at(node.range, |this| match node.kind {
             NodeKind::Constant(Constant::Bool(holds)) => {
-                this.frame.end(Terminator::Jump(if holds { then } else { otherwise }));
+                this.frame.body.end(Terminator::Jump(if holds { then } else { otherwise }));
             }
             NodeKind::Unary(Unary::Not, operand) => this.condition(operand, otherwise, then),
             NodeKind::Binary(operator, left, right) if operator.is_logical() => {
-                let next = this.frame.block();
+                let next = this.frame.body.block();
                 match operator {
                     Operator::ConditionalAnd => this.condition(left, next, otherwise),
                     _ => this.condition(left, then, next),
                 }
-                this.frame.start(next);
+                this.frame.body.start(next);
                 this.condition(right, then, otherwise);
             }
             NodeKind::Conditional(test, first, second) if this.node_type(id) == this.basic.bool => {
-                let blocks = [(); 2].map(|()| this.frame.block());
+                let blocks = [(); 2].map(|()| this.frame.body.block());
                 this.condition(test, blocks[0], blocks[1]);
                 for (block, arm) in blocks.into_iter().zip([first, second]) {
-                    this.frame.start(block);
+                    this.frame.body.start(block);
                     this.condition(arm, then, otherwise);
                 }
             }
             NodeKind::InstanceOf(operand, tested, _, Some(pattern)) => {
-                let (value, fits) = (this.value(operand), this.frame.block());
+                let (value, fits) = (this.value(operand), this.frame.body.block());
                 let holds = this.is_instance(&value, this.ty(tested));
                 this.leaf(id, holds, fits, otherwise);
-                this.frame.start(fits);
+                this.frame.body.start(fits);
                 this.bind(pattern, value, otherwise);
-                this.frame.jump(then);
+                this.frame.body.jump(then);
             }
             NodeKind::Binary(operator, left, right) if operator.comparison().is_some() => {
                 let holds = this.binary_value(operator, left, right);
@@ -68,15 +68,15 @@ impl Lowerer<'_> {
 
     /// Which of two blocks some code goes to.
     pub fn outcome(&mut self, decide: impl FnOnce(&mut Self, BlockId, BlockId)) -> Operand {
-        let result = self.frame.local(None, self.basic.bool);
-        let [then, otherwise, after] = [(); 3].map(|()| self.frame.block());
+        let result = self.frame.body.local(None, self.basic.bool);
+        let [then, otherwise, after] = [(); 3].map(|()| self.frame.body.block());
         decide(self, then, otherwise);
         for (block, value) in [(then, true), (otherwise, false)] {
-            self.frame.start(block);
-            self.frame.emit(vec![result], Op::Copy(self.boolean(value)));
-            self.frame.jump(after);
+            self.frame.body.start(block);
+            self.frame.body.emit(vec![result], Op::Copy(self.boolean(value)));
+            self.frame.body.jump(after);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
         Operand::Local(result)
     }
 
@@ -105,9 +105,9 @@ impl Lowerer<'_> {
                         continue;
                     };
                     if let Some(holds) = self.pattern_test(*nested, &part) {
-                        let next = self.frame.block();
-                        self.frame.unprobed_branch(holds, next, mismatch);
-                        self.frame.start(next);
+                        let next = self.frame.body.block();
+                        self.frame.body.unprobed_branch(holds, next, mismatch);
+                        self.frame.body.start(next);
                     }
                     self.bind(*nested, part, mismatch);
                 }
@@ -132,7 +132,7 @@ impl Lowerer<'_> {
     fn leaf(&mut self, id: NodeId, condition: Operand, then: BlockId, otherwise: BlockId) {
         let node = self.node(id);
         if !self.is_probed(node.range) || matches!(node.kind, NodeKind::Unknown) {
-            return self.frame.unprobed_branch(condition, then, otherwise);
+            return self.frame.body.unprobed_branch(condition, then, otherwise);
         }
         let text = self.quote(node.range);
         let negated = match node.kind {
@@ -149,7 +149,7 @@ impl Lowerer<'_> {
         if self.probe_operands(id, site).is_none() {
             self.probes.wrap(node.range, Layer::Condition, &format!("{PROBE}.cond({}, ", site.0), ")");
         }
-        self.frame.end(Terminator::Branch { condition, site: Some(site), then, otherwise });
+        self.frame.body.end(Terminator::Branch { condition, site: Some(site), then, otherwise });
     }
 
     /// `None` for a leaf that a plain probe suits.

@@ -150,7 +150,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn type_of(&self, operand: &Operand) -> TypeId {
         match operand {
-            Operand::Local(local) => self.frame.locals[local.index()].ty,
+            Operand::Local(local) => self.frame.body.locals[local.index()].ty,
             Operand::Const(_, ty) => *ty,
         }
     }
@@ -196,12 +196,12 @@ impl<'a> Lowerer<'a> {
 
     /// Gives the instructions of `work` a place in the source, if anyone wrote it.
     pub fn at<T>(&mut self, range: Range, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.frame.span;
+        let outer = self.frame.body.span;
         if self.is_probed(range) {
-            self.frame.span = self.span(range);
+            self.frame.body.span = self.span(range);
         }
         let result = work(self);
-        self.frame.span = outer;
+        self.frame.body.span = outer;
         result
     }
 
@@ -243,18 +243,18 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn effect(&mut self, op: Op) {
-        self.frame.emit(Vec::new(), op);
+        self.frame.body.emit(Vec::new(), op);
     }
 
     pub fn set(&mut self, local: LocalId, value: Operand) {
-        let value = self.coerce(value, self.frame.locals[local.index()].ty);
-        self.frame.emit(vec![local], Op::Copy(value));
+        let value = self.coerce(value, self.frame.body.locals[local.index()].ty);
+        self.frame.body.emit(vec![local], Op::Copy(value));
     }
 
     /// The operand's present value, whatever is assigned later.
     pub fn snapshot(&mut self, value: Operand) -> Operand {
         match value {
-            Operand::Local(local) if self.frame.locals[local.index()].name.is_some() => {
+            Operand::Local(local) if self.frame.body.locals[local.index()].name.is_some() => {
                 self.emit(Op::Copy(value.clone()), self.type_of(&value))
             }
             value => value,
@@ -305,7 +305,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn is_nil(&mut self, value: &Operand) -> Operand {
         match value {
-            _ if self.frame.is_present(value) || self.is_primitive(self.type_of(value)) => {
+            _ if self.frame.body.is_present(value) || self.is_primitive(self.type_of(value)) => {
                 self.boolean(false)
             }
             Operand::Const(..) => self.boolean(true),
@@ -327,7 +327,7 @@ impl<'a> Lowerer<'a> {
     pub fn check_not_nil(&mut self, value: &Operand) {
         let present = self.is_not_nil(value);
         self.check(present, Fault::NilPointer);
-        self.frame.set_checked(value);
+        self.frame.body.set_checked(value);
     }
 
     /// Checks that `0 <= position`, and that `position op limit`.

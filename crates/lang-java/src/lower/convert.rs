@@ -108,7 +108,7 @@ impl Lowerer<'_> {
         let object = self.frame.define(Op::Alloc, ty);
         self.effect(Op::Store(Operand::Local(object), value.clone()));
         let is_stable = match &value {
-            Operand::Local(local) => self.frame.locals[local.index()].name.is_none(),
+            Operand::Local(local) => self.frame.body.locals[local.index()].name.is_none(),
             Operand::Const(..) => true,
         };
         if is_stable && self.is_immutable(ty) {
@@ -136,7 +136,7 @@ impl Lowerer<'_> {
 
     /// What a pointer holds, or `fallback` for null.
     pub fn content_or(&mut self, object: &Operand, fallback: Operand) -> Operand {
-        if self.frame.is_present(object) {
+        if self.frame.body.is_present(object) {
             return self.content(object);
         }
         let (nil, spare) = (self.is_nil(object), self.wrap(fallback, self.type_of(object)));
@@ -146,10 +146,10 @@ impl Lowerer<'_> {
 
     /// Whether two immutable objects of one type are both null, or hold the same. Not for floats.
     pub fn same_content(&mut self, left: &Operand, right: &Operand) -> Operand {
-        let (left, right) = if self.frame.is_present(right) { (right, left) } else { (left, right) };
+        let (left, right) = if self.frame.body.is_present(right) { (right, left) } else { (left, right) };
         let ours = self.content_or(left, zero(self.element(self.type_of(left))));
         let theirs = self.content_or(right, ours.clone());
-        let agree = match self.frame.is_present(left) {
+        let agree = match self.frame.body.is_present(left) {
             true => self.is_not_nil(right),
             false => {
                 let (left, right) = (self.is_nil(left), self.is_nil(right));

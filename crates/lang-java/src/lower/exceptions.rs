@@ -22,27 +22,27 @@ impl<'a> Lowerer<'a> {
         let thrown = self.value(operand);
         self.check_not_nil(&thrown);
         let thrown = self.coerce(thrown, self.basic.object);
-        self.frame.end(Terminator::Panic(thrown));
+        self.frame.body.end(Terminator::Panic(thrown));
     }
 
     /// Throws what no source names.
     pub fn fail(&mut self, class: &str) {
         let thrown = self.unknown(class, self.basic.object);
-        self.frame.end(Terminator::Panic(thrown));
+        self.frame.body.end(Terminator::Panic(thrown));
     }
 
     /// Tests run with assertions on, but a proof must not count on that.
     pub fn assert(&mut self, test: NodeId, detail: Option<NodeId>) {
-        let [checked, failed, after] = [(); 3].map(|()| self.frame.block());
+        let [checked, failed, after] = [(); 3].map(|()| self.frame.body.block());
         let enabled = Op::Opaque { reason: Op::PLATFORM, operands: vec![self.boolean(true)] };
         let enabled = self.emit(enabled, self.basic.bool);
-        self.frame.unprobed_branch(enabled, checked, after);
-        self.frame.start(checked);
+        self.frame.body.unprobed_branch(enabled, checked, after);
+        self.frame.body.start(checked);
         self.condition(test, after, failed);
-        self.frame.start(failed);
+        self.frame.body.start(failed);
         self.values(detail.as_slice());
         self.fail("java.lang.AssertionError");
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 
     pub fn synchronized(&mut self, lock: NodeId, body: NodeId) {
@@ -75,15 +75,15 @@ impl<'a> Lowerer<'a> {
         if catches.is_empty() {
             return work(self);
         }
-        let (outer, [handler, after]) = (self.frame.handler, [(); 2].map(|()| self.frame.block()));
-        self.frame.throw_to(Some(handler));
+        let (outer, [handler, after]) = (self.frame.body.handler, [(); 2].map(|()| self.frame.body.block()));
+        self.frame.body.throw_to(Some(handler));
         work(self);
-        self.frame.jump(after);
-        self.frame.throw_to(outer);
-        self.frame.start(handler);
+        self.frame.body.jump(after);
+        self.frame.body.throw_to(outer);
+        self.frame.body.start(handler);
         let thrown = self.emit(Op::Recover, self.basic.object);
         for clause in catches {
-            let [then, otherwise] = [(); 2].map(|()| self.frame.block());
+            let [then, otherwise] = [(); 2].map(|()| self.frame.body.block());
             let mut condition = self.boolean(false);
             for ty in &clause.types {
                 let fits = self.is_instance(&thrown, self.ty(*ty));
@@ -91,73 +91,73 @@ impl<'a> Lowerer<'a> {
             }
             if self.is_probed(clause.head) && self.is_probed(self.node(clause.body).range) {
                 let branch = Terminator::Branch { condition, site: None, then, otherwise };
-                self.at(clause.head, |this| this.frame.end(branch));
-                self.frame.start(then);
+                self.at(clause.head, |this| this.frame.body.end(branch));
+                self.frame.body.start(then);
                 let probe =
                     self.mark(SiteKind::Arm, clause.head, format!("catches {}", self.quote(clause.head)));
                 self.open_body(clause.body, &probe);
             } else {
-                self.frame.unprobed_branch(condition, then, otherwise);
-                self.frame.start(then);
+                self.frame.body.unprobed_branch(condition, then, otherwise);
+                self.frame.body.start(then);
             }
             self.frame.caught.insert(clause.variable);
             self.assign(clause.variable, thrown.clone());
             self.statement(clause.body);
-            self.frame.jump(after);
-            self.frame.start(otherwise);
+            self.frame.body.jump(after);
+            self.frame.body.start(otherwise);
         }
-        self.frame.end(Terminator::Panic(thrown));
-        self.frame.resume(after);
+        self.frame.body.end(Terminator::Panic(thrown));
+        self.frame.body.resume(after);
     }
 
     fn with_cleanup(&mut self, cleanup: Cleanup, work: impl FnOnce(&mut Self)) {
-        let (outer, [handler, after]) = (self.frame.handler, [(); 2].map(|()| self.frame.block()));
+        let (outer, [handler, after]) = (self.frame.body.handler, [(); 2].map(|()| self.frame.body.block()));
         let depth = self.frame.enclosing.len();
         self.frame.enclosing.push(Enclosing::Cleanup(cleanup.clone(), outer));
-        self.frame.throw_to(Some(handler));
+        self.frame.body.throw_to(Some(handler));
         work(self);
-        if self.frame.is_open() {
+        if self.frame.body.is_open() {
             self.leave(depth, Terminator::Jump(after));
         }
         self.frame.enclosing.pop();
-        self.frame.throw_to(outer);
-        self.frame.start(handler);
+        self.frame.body.throw_to(outer);
+        self.frame.body.start(handler);
         let thrown = self.emit(Op::Recover, self.basic.object);
         if let Cleanup::Close(..) = cleanup {
             // What `close` throws now is only noted in what was thrown first.
-            let [suppress, rethrow] = [(); 2].map(|()| self.frame.block());
-            self.frame.throw_to(Some(suppress));
+            let [suppress, rethrow] = [(); 2].map(|()| self.frame.body.block());
+            self.frame.body.throw_to(Some(suppress));
             self.clean_up(&cleanup);
-            self.frame.jump(rethrow);
-            self.frame.throw_to(outer);
-            self.frame.start(suppress);
+            self.frame.body.jump(rethrow);
+            self.frame.body.throw_to(outer);
+            self.frame.body.start(suppress);
             self.emit(Op::Recover, self.basic.object);
-            self.frame.start(rethrow);
+            self.frame.body.start(rethrow);
         } else {
             self.clean_up(&cleanup);
         }
-        if self.frame.is_open() {
-            self.frame.end(Terminator::Panic(thrown));
+        if self.frame.body.is_open() {
+            self.frame.body.end(Terminator::Panic(thrown));
         }
-        self.frame.resume(after);
+        self.frame.body.resume(after);
     }
 
     /// Ends the block, after the cleanups of all that encloses it from `depth` inwards.
     pub fn leave(&mut self, depth: usize, terminator: Terminator) {
-        let (handler, mut left, mut completes) = (self.frame.handler, Vec::new(), true);
+        let (handler, mut left, mut completes) = (self.frame.body.handler, Vec::new(), true);
         while completes && self.frame.enclosing.len() > depth {
             left.extend(self.frame.enclosing.pop());
             if let Some(Enclosing::Cleanup(cleanup, outer)) = left.last() {
-                self.frame.throw_to(*outer);
+                self.frame.body.throw_to(*outer);
                 self.clean_up(cleanup);
-                completes = self.frame.is_open();
+                completes = self.frame.body.is_open();
             }
         }
         if completes {
-            self.frame.end(terminator);
+            self.frame.body.end(terminator);
         }
         self.frame.enclosing.extend(left.into_iter().rev());
-        self.frame.throw_to(handler);
+        self.frame.body.throw_to(handler);
     }
 
     fn clean_up(&mut self, cleanup: &Cleanup) {

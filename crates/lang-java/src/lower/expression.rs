@@ -99,7 +99,7 @@ impl<'a> Lowerer<'a> {
                 self.value(*lambda)
             }
             NodeKind::Switch(switch) => {
-                let result = self.frame.local(None, ty);
+                let result = self.frame.body.local(None, ty);
                 self.switch(id, switch, Vec::new(), Some(result));
                 Operand::Local(result)
             }
@@ -152,16 +152,16 @@ impl<'a> Lowerer<'a> {
     }
 
     fn conditional(&mut self, test: NodeId, arms: [NodeId; 2], ty: TypeId) -> Operand {
-        let result = self.frame.local(None, ty);
-        let [then, otherwise, after] = [(); 3].map(|()| self.frame.block());
+        let result = self.frame.body.local(None, ty);
+        let [then, otherwise, after] = [(); 3].map(|()| self.frame.body.block());
         self.condition(test, then, otherwise);
         for (block, arm) in [then, otherwise].into_iter().zip(arms) {
-            self.frame.start(block);
+            self.frame.body.start(block);
             let value = self.value(arm);
             self.set(result, value);
-            self.frame.jump(after);
+            self.frame.body.jump(after);
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
         Operand::Local(result)
     }
 

@@ -49,10 +49,10 @@ impl<'a> Lowerer<'a> {
         frame.result = self.program[id].results.first().map(|ty| (*ty, *ty));
         let outer = mem::replace(&mut self.frame, frame);
         let params = work(self);
-        if self.frame.is_open() {
+        if self.frame.body.is_open() {
             // The compiler has made sure that no run gets here without a result that is needed.
             let result = self.frame.result.map(|(_, ty)| self.unknown("a missing result", ty));
-            self.frame.end(Terminator::Return(result.into_iter().collect()));
+            self.frame.body.end(Terminator::Return(result.into_iter().collect()));
         }
         let frame = mem::replace(&mut self.frame, outer);
         let (function, captures) = (&mut self.program.functions[id.index()], frame.captures.clone());
@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
             this.statements(&class.instance_code);
             if this.program.sites.len() > sites && this.frame.probed {
                 let probe = this.mark(SiteKind::Entry, range, format!("enters {}", this.program[id].name));
-                this.frame.move_last_to_front();
+                this.frame.body.move_last_to_front();
                 this.probes.insert(range.0, format!("{{ {probe} }} "));
                 let function = &mut this.program.functions[id.index()];
                 (function.kind, function.parent) = (FunctionKind::Closure, constructor);
@@ -130,8 +130,10 @@ impl<'a> Lowerer<'a> {
         self.program.functions[id.index()].span = self.span(method.range);
         self.define(id, probed, |this| {
             let object = (!symbol.is_static).then(|| this.declare_this(this.ty(class.ty)));
-            let outer =
-                class.outer.filter(|_| symbol.is_constructor()).map(|ty| this.frame.local(None, this.ty(ty)));
+            let outer = class
+                .outer
+                .filter(|_| symbol.is_constructor())
+                .map(|ty| this.frame.body.local(None, this.ty(ty)));
             let declared: Vec<_> = method.params.iter().map(|param| this.declare(*param)).collect();
             this.frame.outer_object = outer.map(Operand::Local);
             if let (Some(object), Some(outer)) = (object, outer)
@@ -174,7 +176,7 @@ impl<'a> Lowerer<'a> {
         let [key, name] = [&parent.key, &parent.name].map(|it| format!("{it}${suffix}{number}"));
         let id = self.add(key, name, kind);
         let function = &mut self.program.functions[id.index()];
-        (function.parent, function.span) = (self.frame.probed.then_some(self.frame.id), self.frame.span);
+        (function.parent, function.span) = (self.frame.probed.then_some(self.frame.id), self.frame.body.span);
         id
     }
 
@@ -226,7 +228,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
             let params: Vec<_> =
-                symbol.params.iter().map(|ty| this.frame.local(None, this.ty(*ty))).collect();
+                symbol.params.iter().map(|ty| this.frame.body.local(None, this.ty(*ty))).collect();
             for (variable, param) in variables.iter().zip(&params) {
                 this.assign(*variable, Operand::Local(*param));
             }
@@ -260,7 +262,7 @@ impl<'a> Lowerer<'a> {
         let key = format!("{}#{name}({})", self.program[self.file].path, keys.join(","));
         let id = self.outlines.get(&key).copied().unwrap_or_else(|| {
             let id = self.add(key.clone(), name.to_owned(), FunctionKind::Synthetic);
-            self.program.functions[id.index()].span = self.frame.span;
+            self.program.functions[id.index()].span = self.frame.body.span;
             self.synthesize(id, &types, result, work);
             self.outlines.insert(key, id);
             id
@@ -277,7 +279,7 @@ impl<'a> Lowerer<'a> {
     ) {
         self.program.functions[id.index()].results = result.into_iter().collect();
         self.define(id, false, |this| {
-            let params: Vec<_> = params.iter().map(|ty| this.frame.local(None, *ty)).collect();
+            let params: Vec<_> = params.iter().map(|ty| this.frame.body.local(None, *ty)).collect();
             let value = work(this, &params.iter().copied().map(Operand::Local).collect::<Vec<_>>());
             if value.is_some() {
                 this.give(value);
@@ -288,19 +290,19 @@ impl<'a> Lowerer<'a> {
 
     /// Only for a function that has no probes.
     pub fn when(&mut self, condition: Operand, work: impl FnOnce(&mut Self)) {
-        let [then, after] = [(); 2].map(|()| self.frame.block());
-        self.frame.unprobed_branch(condition, then, after);
-        self.frame.start(then);
+        let [then, after] = [(); 2].map(|()| self.frame.body.block());
+        self.frame.body.unprobed_branch(condition, then, after);
+        self.frame.body.start(then);
         work(self);
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 
     /// Likewise. `work` gets each element of a slice and its index.
     pub fn each(&mut self, list: &Operand, work: impl FnOnce(&mut Self, Operand, Operand)) {
-        let (counter, head) = (self.frame.local(None, self.basic.long), self.frame.block());
+        let (counter, head) = (self.frame.body.local(None, self.basic.long), self.frame.body.block());
         let (index, length) = (Operand::Local(counter), self.len(list));
         self.set(counter, self.word(-1));
-        self.frame.start(head);
+        self.frame.body.start(head);
         let following = self.binary_with(BinaryOp::Add, index.clone(), 1);
         self.set(counter, following);
         let more = self.binary(BinaryOp::Lt, index.clone(), length);
@@ -308,7 +310,7 @@ impl<'a> Lowerer<'a> {
             let address = this.element_address(list.clone(), index.clone());
             let item = this.load(address);
             work(this, item, index);
-            this.frame.jump(head);
+            this.frame.body.jump(head);
         });
     }
 }

@@ -129,7 +129,7 @@ impl Lowerer<'_> {
             let right = self.coerce(right.clone(), ty);
             return Some(self.same_content(left, &right));
         }
-        (*self.kind(other) == Kind::Interface && self.frame.is_present(left)).then(|| {
+        (*self.kind(other) == Kind::Interface && self.frame.body.is_present(left)).then(|| {
             let (fits, right) = (self.is_instance(right, ty), self.coerce(right.clone(), ty));
             let same = self.same_content(left, &right);
             self.binary(BinaryOp::And, fits, same)

@@ -24,7 +24,7 @@ impl<'a> Lowerer<'a> {
     pub fn declare(&mut self, id: VariableId) -> LocalId {
         self.frame.variables.get(&id).copied().unwrap_or_else(|| {
             let name = Some(&*self.unit.variables[id as usize].name).filter(|name| !name.is_empty());
-            let local = self.frame.local(name, self.variable_type(id));
+            let local = self.frame.body.local(name, self.variable_type(id));
             self.frame.variables.insert(id, local);
             local
         })
@@ -59,8 +59,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn declare_this(&mut self, ty: TypeId) -> LocalId {
-        let local = self.frame.local(Some("this"), ty);
-        self.frame.set_never_nil(local);
+        let local = self.frame.body.local(Some("this"), ty);
+        self.frame.body.set_never_nil(local);
         self.frame.variables.insert(THIS, local);
         local
     }

@@ -17,7 +17,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn statement(&mut self, id: NodeId) {
-        self.overflowed |= self.frame.size() > MOST_BLOCKS;
+        self.overflowed |= self.frame.body.blocks().len() > MOST_BLOCKS;
         if !self.overflowed {
             self.labelled(id, Vec::new(), self.node(id).range);
         }
@@ -46,9 +46,9 @@ impl<'a> Lowerer<'a> {
                 NodeKind::Switch(switch) => this.switch(id, switch, labels, None),
                 _ if labels.is_empty() => this.plain(id),
                 _ => {
-                    let after = this.frame.block();
+                    let after = this.frame.body.block();
                     this.within(Target { labels, after, ..Target::default() }, |this| this.plain(id));
-                    this.frame.resume(after);
+                    this.frame.body.resume(after);
                 }
             }
         });
@@ -73,14 +73,14 @@ impl<'a> Lowerer<'a> {
                 self.set(local, value.unwrap_or(zero(self.type_of(&Operand::Local(local)))));
             }
             NodeKind::If(test, first, second) => {
-                let [then, otherwise, after] = [(); 3].map(|()| self.frame.block());
+                let [then, otherwise, after] = [(); 3].map(|()| self.frame.body.block());
                 self.condition(*test, then, if second.is_some() { otherwise } else { after });
                 for (block, body) in [(then, *first)].into_iter().chain(second.map(|it| (otherwise, it))) {
-                    self.frame.start(block);
+                    self.frame.body.start(block);
                     self.statement(body);
-                    self.frame.jump(after);
+                    self.frame.body.jump(after);
                 }
-                self.frame.resume(after);
+                self.frame.body.resume(after);
             }
             NodeKind::Break(label) => {
                 let Some((depth, target)) = self.target(label.as_deref(), |it| it.breakable) else { return };
@@ -141,29 +141,29 @@ impl<'a> Lowerer<'a> {
 
     fn repeat(&mut self, it: &'a Loop, labels: Vec<&'a str>) {
         self.statements(&it.init);
-        let [head, body, next, after] = [(); 4].map(|()| self.frame.block());
+        let [head, body, next, after] = [(); 4].map(|()| self.frame.body.block());
         let test = |this: &mut Self| match it.condition {
             Some(condition) => this.condition(condition, body, after),
-            None => this.frame.jump(body),
+            None => this.frame.body.jump(body),
         };
         if it.tests_first {
-            self.frame.start(head);
+            self.frame.body.start(head);
             test(self);
         }
         if !it.condition.is_some_and(|condition| self.starts_with_site(condition)) {
             self.open_body(it.body, &format!("{PROBE}.tick();"));
         }
-        self.frame.start(body);
+        self.frame.body.start(body);
         let target = Target { labels, after, next: Some(next), breakable: true, ..Target::default() };
         self.within(target, |this| this.statement(it.body));
-        self.frame.start(next);
+        self.frame.body.start(next);
         self.statements(&it.update);
         if it.tests_first {
-            self.frame.jump(head)
+            self.frame.body.jump(head)
         } else {
             test(self)
         }
-        self.frame.resume(after);
+        self.frame.body.resume(after);
     }
 
     /// Has a probe run before a statement that is the body of another.
@@ -189,11 +189,11 @@ impl<'a> Lowerer<'a> {
         let (name, source) = (self.quote(self.node(subject).range), self.value(subject));
         let source = self.snapshot(source);
         self.check_not_nil(&source);
-        let counter = self.frame.local(None, self.basic.long);
+        let counter = self.frame.body.local(None, self.basic.long);
         let index = Operand::Local(counter);
         self.set(counter, self.word(0));
-        let [head, then, exit, after] = [(); 4].map(|()| self.frame.block());
-        self.frame.start(head);
+        let [head, then, exit, after] = [(); 4].map(|()| self.frame.body.block());
+        self.frame.body.start(head);
         let list = match (self.kind(self.type_of(&source)), self.model_of(&source)) {
             (Kind::Slice(_), _) => Some(source.clone()),
             (_, Some(Model::Collection)) => Some(self.load(source.clone())),
@@ -207,10 +207,10 @@ impl<'a> Lowerer<'a> {
             None => self.external("java.util.Iterator.hasNext", Effect::Any, Vec::new(), self.basic.bool),
         };
         match probed {
-            true => self.frame.end(Terminator::Branch { condition, site: None, then, otherwise: exit }),
-            false => self.frame.unprobed_branch(condition, then, exit),
+            true => self.frame.body.end(Terminator::Branch { condition, site: None, then, otherwise: exit }),
+            false => self.frame.body.unprobed_branch(condition, then, exit),
         }
-        self.frame.start(then);
+        self.frame.body.start(then);
         let item = match list {
             Some(list) => {
                 let address = self.element_address(list, index.clone());
@@ -233,12 +233,12 @@ impl<'a> Lowerer<'a> {
         let target =
             Target { labels, after, next: Some(head), breakable: true, result: None, bypass: bypass.clone() };
         self.within(target, |this| this.statement(body));
-        self.frame.jump(head);
-        self.frame.start(exit);
+        self.frame.body.jump(head);
+        self.frame.body.start(exit);
         if let Some(bypass) = bypass {
             let probe = self.mark(SiteKind::LoopExit, header, format!("no more of {name}"));
             self.probes.wrap(whole, Layer::Statement, &format!("{bypass}: {{ "), &format!(" {probe} }}"));
         }
-        self.frame.start(after);
+        self.frame.body.start(after);
     }
 }

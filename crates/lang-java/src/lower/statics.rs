@@ -34,7 +34,7 @@ impl Lowerer<'_> {
             params: symbol.params.iter().map(|ty| self.ty(*ty)).collect(),
             selectors: (0..symbol.params.len()).map(selector).collect(),
         };
-        let (function, place) = (self.function_of(symbol), (self.frame.id, self.frame.span));
+        let (function, place) = (self.function_of(symbol), (self.frame.id, self.frame.body.span));
         self.static_calls.push(StaticCall { method, function, result, place });
     }
 }

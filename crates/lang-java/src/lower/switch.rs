@@ -18,8 +18,8 @@ struct Arm {
 impl<'a> Lowerer<'a> {
     pub fn switch(&mut self, id: NodeId, switch: &'a Switch, labels: Vec<&'a str>, result: Option<LocalId>) {
         let value = self.value(switch.selector);
-        let bodies: Vec<_> = switch.cases.iter().map(|_| self.frame.block()).collect();
-        let after = self.frame.block();
+        let bodies: Vec<_> = switch.cases.iter().map(|_| self.frame.body.block()).collect();
+        let after = self.frame.body.block();
         let is_constant = |label: &NodeId| {
             matches!(self.node(self.bare(*label)).kind, NodeKind::Constant(_) | NodeKind::EnumConstant(_))
         };
@@ -44,17 +44,17 @@ impl<'a> Lowerer<'a> {
         let target = Target { labels, after, breakable: result.is_none(), result, ..Target::default() };
         self.within(target, |this| {
             for (case, body) in switch.cases.iter().zip(bodies) {
-                this.frame.start(body);
+                this.frame.body.start(body);
                 if !is_plain && probed && this.guard(case).is_none() {
                     this.mark_case(switch, case);
                 }
                 this.statements(&case.body);
                 if case.is_rule {
-                    this.frame.jump(after);
+                    this.frame.body.jump(after);
                 }
             }
         });
-        self.frame.resume(after);
+        self.frame.body.resume(after);
     }
 
     /// Tests the arms in turn. One probe around the selector reports the same steps, so that falling into an
@@ -93,7 +93,7 @@ impl<'a> Lowerer<'a> {
         });
         let mut table = String::new();
         for arm in &arms {
-            let (range, otherwise) = (self.labels_range(&arm.labels), self.frame.block());
+            let (range, otherwise) = (self.labels_range(&arm.labels), self.frame.body.block());
             let mut condition = self.boolean(false);
             for label in &arm.labels {
                 let label = self.value(*label);
@@ -110,11 +110,11 @@ impl<'a> Lowerer<'a> {
                 let spelled: Vec<_> = arm.labels.iter().map(|label| self.spell_label(*label)).collect();
                 _ = write!(table, "{}={};", site.0, spelled.join(","));
                 let branch = Terminator::Branch { condition, site: Some(site), then: arm.body, otherwise };
-                self.at(range, |this| this.frame.end(branch));
+                self.at(range, |this| this.frame.body.end(branch));
             } else {
-                self.frame.unprobed_branch(condition, arm.body, otherwise);
+                self.frame.body.unprobed_branch(condition, arm.body, otherwise);
             }
-            self.frame.start(otherwise);
+            self.frame.body.start(otherwise);
         }
         let Some((body, range, text)) = default else { return self.fail("java.lang.MatchException") };
         if probed && !arms.is_empty() {
@@ -127,7 +127,7 @@ impl<'a> Lowerer<'a> {
             let before = format!("{PROBE}.{}(", if is_primitive { "chooseInt" } else { "choose" });
             self.probes.wrap(selector, Layer::Operand, &before, &format!(", \"{table}\")"));
         }
-        self.frame.jump(body);
+        self.frame.body.jump(body);
     }
 
     fn labels_range(&self, labels: &[NodeId]) -> Range {
@@ -180,7 +180,7 @@ impl<'a> Lowerer<'a> {
         }
         for (case, body) in switch.cases.iter().zip(bodies).filter(|(case, _)| !case.is_default) {
             let (head, guard, [fits, otherwise]) =
-                (self.case_head(case), self.guard(case), [(); 2].map(|()| self.frame.block()));
+                (self.case_head(case), self.guard(case), [(); 2].map(|()| self.frame.body.block()));
             let mut condition = self.boolean(false);
             for label in &case.labels {
                 let matches = self.at(head, |this| this.matches(*label, value));
@@ -188,11 +188,11 @@ impl<'a> Lowerer<'a> {
             }
             if probed {
                 let branch = Terminator::Branch { condition, site: None, then: fits, otherwise };
-                self.at(head, |this| this.frame.end(branch));
+                self.at(head, |this| this.frame.body.end(branch));
             } else {
-                self.frame.unprobed_branch(condition, fits, otherwise);
+                self.frame.body.unprobed_branch(condition, fits, otherwise);
             }
-            self.frame.start(fits);
+            self.frame.body.start(fits);
             match guard {
                 Some(guard) => {
                     if probed {
@@ -203,12 +203,12 @@ impl<'a> Lowerer<'a> {
                     }
                     self.condition(guard, *body, otherwise);
                 }
-                None => self.frame.jump(*body),
+                None => self.frame.body.jump(*body),
             }
-            self.frame.start(otherwise);
+            self.frame.body.start(otherwise);
         }
         match switch.cases.iter().position(|case| case.is_default).map(|at| bodies[at]).or(fallback) {
-            Some(default) => self.frame.jump(default),
+            Some(default) => self.frame.body.jump(default),
             None => self.fail("java.lang.MatchException"),
         }
     }
@@ -232,11 +232,12 @@ impl<'a> Lowerer<'a> {
                 // The variables have values on every way to the case's body.
                 self.clear_bindings(label);
                 self.outcome(|this, then, otherwise| {
-                    let (holds, next) = (this.is_instance(value, this.node_type(label)), this.frame.block());
-                    this.frame.unprobed_branch(holds, next, otherwise);
-                    this.frame.start(next);
+                    let (holds, next) =
+                        (this.is_instance(value, this.node_type(label)), this.frame.body.block());
+                    this.frame.body.unprobed_branch(holds, next, otherwise);
+                    this.frame.body.start(next);
                     this.bind(label, value.clone(), otherwise);
-                    this.frame.jump(then);
+                    this.frame.body.jump(then);
                 })
             }
             _ => {

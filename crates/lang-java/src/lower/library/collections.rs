@@ -87,7 +87,7 @@ impl Lowerer<'_> {
         }
         let args = vec![list.clone(), self.coerce(wanted.clone(), element)];
         self.outlined("indexOf", args, Some(self.basic.long), |this, params| {
-            let found = this.frame.local(None, this.basic.long);
+            let found = this.frame.body.local(None, this.basic.long);
             this.set(found, this.word(-1));
             this.each(&params[0], |this, item, index| {
                 let (same, is_first) = (
@@ -240,8 +240,9 @@ impl Lowerer<'_> {
     }
 
     fn look_up(&mut self, map: &Operand, key: &Operand) -> (Operand, Operand) {
-        let targets = [self.element(self.type_of(map)), self.basic.bool].map(|ty| self.frame.local(None, ty));
-        self.frame.emit(targets.to_vec(), Op::MapGet(map.clone(), key.clone()));
+        let targets =
+            [self.element(self.type_of(map)), self.basic.bool].map(|ty| self.frame.body.local(None, ty));
+        self.frame.body.emit(targets.to_vec(), Op::MapGet(map.clone(), key.clone()));
         targets.map(Operand::Local).into()
     }
 

@@ -50,23 +50,23 @@ impl Lowerer<'_> {
         let exponent = self.binary(BinaryOp::Sub, from.clone(), to.clone());
         self.outlined("powerOfTen", vec![exponent], Some(self.basic.long), |this, params| {
             let (count, power, head) = (
-                this.frame.local(None, this.basic.long),
-                this.frame.local(None, this.basic.long),
-                this.frame.block(),
+                this.frame.body.local(None, this.basic.long),
+                this.frame.body.local(None, this.basic.long),
+                this.frame.body.block(),
             );
             let most = this.word(MOST_DIGITS.into());
             let exponent =
                 this.intrinsic(Intrinsic::Min, "Math.min", vec![params[0].clone(), most], this.basic.long);
             this.set(count, this.word(0));
             this.set(power, this.word(1));
-            this.frame.start(head);
+            this.frame.body.start(head);
             let more = this.binary(BinaryOp::Lt, Operand::Local(count), exponent);
             this.when(more, |this| {
                 for (local, op, step) in [(count, BinaryOp::Add, 1), (power, BinaryOp::Mul, 10)] {
                     let next = this.binary_with(op, Operand::Local(local), step);
                     this.set(local, next);
                 }
-                this.frame.jump(head);
+                this.frame.body.jump(head);
             });
             Some(Operand::Local(power))
         })
@@ -193,7 +193,7 @@ impl Lowerer<'_> {
                 (self.raised(&[unscaled, moved], &wanted)?, wanted)
             }
             ("equals", [other])
-                if self.model_of(other) == Some(Model::BigDecimal) && self.frame.is_present(other) =>
+                if self.model_of(other) == Some(Model::BigDecimal) && self.frame.body.is_present(other) =>
             {
                 let [value, places] = self.parts(other);
                 let same = [(unscaled, value), (scale, places)].map(|(a, b)| self.binary(BinaryOp::Eq, a, b));

@@ -120,7 +120,7 @@ impl Lowerer<'_> {
             return None;
         }
         let found = self.outlined(name, vec![texts.clone()], Some(self.basic.bool), |this, params| {
-            let found = this.frame.local(None, this.basic.bool);
+            let found = this.frame.body.local(None, this.basic.bool);
             this.set(found, this.boolean(!is_any));
             this.each(&params[0], |this, text, _| {
                 let text = this.coerce(text, this.basic.string);

@@ -131,9 +131,9 @@ impl Lowerer<'_> {
             Kind::Int { bits, signed: true } => {
                 let args =
                     vec![self.content_or(text, self.literal("")), self.word(10), self.word(bits.into())];
-                let [number, ok] = [ty, self.basic.bool].map(|ty| self.frame.local(None, ty));
+                let [number, ok] = [ty, self.basic.bool].map(|ty| self.frame.body.local(None, ty));
                 let callee = Callee::Intrinsic(Intrinsic::ParseInt, name);
-                self.frame.emit(vec![number, ok], Op::Call(Call { callee, args }));
+                self.frame.body.emit(vec![number, ok], Op::Call(Call { callee, args }));
                 self.check(Operand::Local(ok), Fault::Refused);
                 Operand::Local(number)
             }

@@ -116,7 +116,7 @@ impl Lowerer<'_> {
             "orElseThrow" => {
                 let thrown = self.apply(function, method, Vec::new())?;
                 let thrown = self.coerce(thrown, self.basic.object);
-                self.frame.end(Terminator::Panic(thrown));
+                self.frame.body.end(Terminator::Panic(thrown));
                 None
             }
             _ => Some(self.optional(None, call.ty)),
@@ -176,7 +176,7 @@ impl Lowerer<'_> {
             operations.iter().filter_map(|(_, function)| *function).map(|function| self.value(function));
         let args = std::iter::once(source).chain(functions).collect();
         self.outlined(&names.join("."), args, Some(ty), |this, params| {
-            let (list, total) = (this.load(params[0].clone()), this.frame.local(None, ty));
+            let (list, total) = (this.load(params[0].clone()), this.frame.body.local(None, ty));
             let start = match *last {
                 "toList" => this.wrap(zero(this.element(ty)), ty),
                 "findFirst" | "findAny" => this.optional(None, ty),
