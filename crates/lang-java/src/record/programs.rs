@@ -17,7 +17,7 @@ const RECORDER: &[(&str, &str)] = embed! {
         "Sampler" "Sender" "Settings" "Snapshot" "Swapper" "Table";
 };
 const TOOLS: &[(&str, &str)] = embed! {
-    "runner/pathsmith/runner": "ConstantPool";
+    "runner/pathsmith/runner": "ConstantPool" "Opcode";
     "record/pathsmith/pack": "Bridge" "Bridges" "Packer" "Wrapper";
 };
 const TIME_LIMIT: Duration = Duration::from_secs(3600);

@@ -15,9 +15,9 @@ const FILES: &[(&str, &str)] = embed! {
     "probe/pathsmith/probe": "Probe";
     "runner/pathsmith/runner":
         "Agent" "Builder" "Callable" "Catalog" "Cell" "ClassEditor" "ConstantPool" "Counters" "ExistingTests"
-        "Fakes" "Forwarder" "Frameworks" "Hooks" "In" "Library" "Machine" "Mutants" "OneTest" "Out" "Outcome"
+        "Fakes" "Forwarder" "Frameworks" "Hooks" "In" "Library" "Machine" "Mutants" "OneTest" "Opcode" "Out" "Outcome"
         "Patches" "ProjectLoader" "RecordedTests" "Rehearsal" "Run" "Server" "Snapshot" "Speller" "Stage" "Statics"
-        "Subclass" "Tag" "Testimony" "Thrown" "Tracer" "Type" "Watchdog" "Witness" "World";
+        "Subclass" "Tag" "TestObserver" "Testimony" "Thrown" "Tracer" "Type" "Watchdog" "Witness" "World";
 };
 const DOING: &str = "building the Java runner";
 

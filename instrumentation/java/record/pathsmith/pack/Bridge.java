@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import pathsmith.runner.ConstantPool;
+import pathsmith.runner.Opcode;
 
 /**
  * Writes the code of this method.
@@ -28,21 +29,6 @@ final class Bridge {
     private static final String PRIMITIVES = "ZBCSIJFD";
     private static final List<String> BOXES = List.of("Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double");
     private static final int PRIVATE_STATIC_SYNTHETIC = 0x100a;
-
-    private static final int ACONST_NULL = 0x01;
-    private static final int SIPUSH = 0x11;
-    private static final int ILOAD = 0x15;
-    private static final int ALOAD = 0x19;
-    private static final int ASTORE = 0x3a;
-    private static final int AASTORE = 0x53;
-    private static final int DUP = 0x59;
-    private static final int DUP2 = 0x5c;
-    private static final int IADD = 0x60;
-    private static final int IFNE = 0x9a;
-    private static final int IRETURN = 0xac;
-    private static final int RETURN = 0xb1;
-    private static final int ANEWARRAY = 0xbd;
-    private static final int ATHROW = 0xbf;
 
     private static final int SAME_LOCALS_ONE_ITEM = 247;
     private static final int SAME_FRAME = 251;
@@ -90,10 +76,10 @@ final class Bridge {
     }
 
     void write(String name, int line, DataOutputStream out) throws IOException {
-        emit(ALOAD, 0);
+        emit(Opcode.ALOAD, 0);
         recorder("watches", "(Ljava/lang/Object;)Z");
         int jump = code.size();
-        emitWide(IFNE, 0);
+        emitWide(Opcode.IFNE, 0);
         invoke();
         leave();
 
@@ -102,16 +88,16 @@ final class Bridge {
         int tried = code.size();
         invoke();
         int answered = code.size();
-        emit(result.equals("V") ? ACONST_NULL : size(result) == 2 ? DUP2 : DUP);
+        emit(result.equals("V") ? Opcode.ACONST_NULL : size(result) == 2 ? Opcode.DUP2 : Opcode.DUP);
         box(result);
-        emit(ALOAD, slots);
+        emit(Opcode.ALOAD, slots);
         recorder("answered", "(Ljava/lang/Object;Ljava/util/List;)V");
         leave();
 
         int handler = code.size();
-        emit(DUP, ALOAD, slots);
+        emit(Opcode.DUP, Opcode.ALOAD, slots);
         recorder("failed", "(Ljava/lang/Throwable;Ljava/util/List;)V");
-        emit(ATHROW);
+        emit(Opcode.ATHROW);
 
         ByteBuffer frames = ByteBuffer.allocate(17).putChar((char) 3);
         frames.put((byte) SAME_FRAME).putChar((char) watched);
@@ -137,39 +123,39 @@ final class Bridge {
     }
 
     private void ask() throws IOException {
-        emitWide(SIPUSH, seam % Short.MAX_VALUE);
+        emitWide(Opcode.SIPUSH, seam % Short.MAX_VALUE);
         for (int left = seam / Short.MAX_VALUE; left > 0; left--) {
-            emitWide(SIPUSH, Short.MAX_VALUE);
-            emit(IADD);
+            emitWide(Opcode.SIPUSH, Short.MAX_VALUE);
+            emit(Opcode.IADD);
         }
-        emit(ALOAD, 0);
-        emitWide(SIPUSH, parameters.size() - 1);
-        emitWide(ANEWARRAY, pool.type("java.lang.Object"));
+        emit(Opcode.ALOAD, 0);
+        emitWide(Opcode.SIPUSH, parameters.size() - 1);
+        emitWide(Opcode.ANEWARRAY, pool.type("java.lang.Object"));
         for (int index = 1, slot = 1; index < parameters.size(); slot += size(parameters.get(index++))) {
-            emit(DUP);
-            emitWide(SIPUSH, index - 1);
-            emit(ILOAD + offset(parameters.get(index)), slot);
+            emit(Opcode.DUP);
+            emitWide(Opcode.SIPUSH, index - 1);
+            emit(Opcode.ILOAD + offset(parameters.get(index)), slot);
             box(parameters.get(index));
-            emit(AASTORE);
+            emit(Opcode.AASTORE);
         }
         recorder("asking", "(ILjava/lang/Object;[Ljava/lang/Object;)Ljava/util/List;");
-        emit(ASTORE, slots);
+        emit(Opcode.ASTORE, slots);
     }
 
     private void invoke() {
         int slot = 0;
         for (String type : parameters) {
-            emit(ILOAD + offset(type), slot);
+            emit(Opcode.ILOAD + offset(type), slot);
             slot += size(type);
         }
-        emitWide(targetsInterface ? Bridges.INVOKEINTERFACE : Bridges.INVOKEVIRTUAL, target);
+        emitWide(targetsInterface ? Opcode.INVOKEINTERFACE : Opcode.INVOKEVIRTUAL, target);
         if (targetsInterface) {
             emit(slots, 0);
         }
     }
 
     private void leave() {
-        emit(result.equals("V") ? RETURN : IRETURN + offset(result));
+        emit(result.equals("V") ? Opcode.RETURN : Opcode.IRETURN + offset(result));
     }
 
     private void box(String type) throws IOException {
@@ -184,7 +170,7 @@ final class Bridge {
     }
 
     private void call(String owner, String name, String signature) throws IOException {
-        emitWide(Bridges.INVOKESTATIC, pool.member(ConstantPool.METHOD, pool.type(owner), name, signature));
+        emitWide(Opcode.INVOKESTATIC, pool.member(ConstantPool.METHOD, pool.type(owner), name, signature));
     }
 
     private void emit(int... bytes) {

@@ -12,17 +12,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import pathsmith.record.ClassFile;
 import pathsmith.runner.ConstantPool;
+import pathsmith.runner.Opcode;
 
 /**
  * Sends each call of a dependency's method through a {@link Bridge}. Source cannot catch an exception in the middle
  * of an expression, and a static call fits in the place of the original, so that no other instruction moves.
  */
 final class Bridges {
-    static final int INVOKEVIRTUAL = 0xb6;
-    static final int INVOKESTATIC = 0xb8;
-    static final int INVOKEINTERFACE = 0xb9;
-    private static final int INVOKEDYNAMIC = 0xba;
-    private static final int INTERFACE_METHOD = 11;
     private static final int ACC_INTERFACE = 0x200;
     private static final int REF_VIRTUAL = 5;
     private static final int REF_STATIC = 6;
@@ -63,9 +59,9 @@ final class Bridges {
             int code = file.attribute(method + 6, "Code");
             for (int at : code == 0 ? List.<Integer>of() : file.instructions(code)) {
                 int opcode = file.u1(at);
-                if (opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE) {
+                if (opcode == Opcode.INVOKEVIRTUAL || opcode == Opcode.INVOKEINTERFACE) {
                     redirectCall(at, origin(method, code, at));
-                } else if (opcode == INVOKEDYNAMIC) {
+                } else if (opcode == Opcode.INVOKEDYNAMIC) {
                     int site = file.constant(at + 1);
                     List<String> values = Bridge.parameters(file.text(file.constant(site + 3) + 3));
                     int bootstrap = file.bootstrap(site + 1);
@@ -84,8 +80,8 @@ final class Bridges {
     private void redirectCall(int at, Origin origin) throws IOException {
         int bridge = bridge(at + 1, file.className(file.constant(at + 1) + 1), origin);
         if (bridge != 0) {
-            edited.put(at, (byte) INVOKESTATIC).putChar(at + 1, (char) bridge);
-            if (file.u1(at) == INVOKEINTERFACE) {
+            edited.put(at, (byte) Opcode.INVOKESTATIC).putChar(at + 1, (char) bridge);
+            if (file.u1(at) == Opcode.INVOKEINTERFACE) {
                 // Two instructions that do nothing.
                 edited.putChar(at + 3, (char) 0);
             }
@@ -119,9 +115,10 @@ final class Bridges {
         }
         String name = origin.method().replaceAll("[<>]", "") + "$recorded$" + count++;
         String own = "(L" + receiver + ";" + descriptor.substring(1);
-        new Bridge(pool, own, seam, file.u2(at), file.u1(target) == INTERFACE_METHOD)
+        new Bridge(pool, own, seam, file.u2(at), file.u1(target) == ConstantPool.INTERFACE_METHOD)
                 .write(name, origin.line(), new DataOutputStream(added));
-        return pool.member(isInterface ? INTERFACE_METHOD : ConstantPool.METHOD, file.u2(file.poolEnd + 2), name, own);
+        int tag = isInterface ? ConstantPool.INTERFACE_METHOD : ConstantPool.METHOD;
+        return pool.member(tag, file.u2(file.poolEnd + 2), name, own);
     }
 
     /** Where a call is. Its bridge shows the same in stack traces and logs. */

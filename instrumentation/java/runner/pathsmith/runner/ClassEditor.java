@@ -24,11 +24,6 @@ final class ClassEditor {
             "java/lang/Shutdown.exit(I)V",
             "java/lang/Shutdown.halt(I)V");
 
-    private static final int NOP = 0x00;
-    private static final int LDC_W = 0x13;
-    private static final int RETURN = 0xb1;
-    private static final int INVOKESTATIC = 0xb8;
-    private static final int ATHROW = 0xbf;
     /** A multiple of four, so that switches stay aligned. */
     private static final int PROLOGUE = 4;
     private static final int EPILOGUE = 11;
@@ -133,7 +128,9 @@ final class ClassEditor {
     private void rewriteInitializer(int method, DataOutputStream out) throws IOException {
         int code = method + 22;
         int length = text(method + 8).equals("Code") ? file.getInt(code - 4) : 0;
-        if (length == 0 || length + PROLOGUE + EPILOGUE > MOST || (file.get(code + length - 1) & 0xff) != RETURN) {
+        if (length == 0
+                || length + PROLOGUE + EPILOGUE > MOST
+                || (file.get(code + length - 1) & 0xff) != Opcode.RETURN) {
             copy(method, memberEnd(method), out);
         } else {
             writeInitializer(file.getChar(code - 8), file.getChar(code - 6), code, length - 1, out);
@@ -150,14 +147,14 @@ final class ClassEditor {
         writeShorts(out, Math.max(stack, 1), locals);
         out.writeInt(size);
         callHook("initializing", "()V", out);
-        out.writeByte(NOP);
+        out.writeByte(Opcode.NOP);
         copy(code, code + length, out);
-        out.writeByte(LDC_W);
+        out.writeByte(Opcode.LDC_W);
         out.writeShort(file.getChar(poolEnd + 2));
         callHook("initialized", "(Ljava/lang/Class;)V", out);
-        out.writeByte(RETURN);
+        out.writeByte(Opcode.RETURN);
         callHook("failedToInitialize", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;", out);
-        out.writeByte(ATHROW);
+        out.writeByte(Opcode.ATHROW);
         out.writeShort(handlers + 1);
         for (int i = 0; i < 4 * handlers; i++) {
             out.writeShort(file.getChar(table + 2 + 2 * i) + (i % 4 == 3 ? 0 : PROLOGUE));
@@ -167,7 +164,7 @@ final class ClassEditor {
     }
 
     private void callHook(String name, String descriptor, DataOutputStream out) throws IOException {
-        out.writeByte(INVOKESTATIC);
+        out.writeByte(Opcode.INVOKESTATIC);
         out.writeShort(added.member(ConstantPool.METHOD, hooks, name, descriptor));
     }
 

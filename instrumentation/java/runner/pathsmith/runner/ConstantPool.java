@@ -12,6 +12,7 @@ public final class ConstantPool {
     static final int CLASS = 7;
     static final int FIELD = 9;
     public static final int METHOD = 10;
+    public static final int INTERFACE_METHOD = 11;
     static final int NAME_AND_TYPE = 12;
     private static final int METHOD_HANDLE = 15;
 

@@ -16,14 +16,12 @@ import java.util.List;
  * <p>Its arguments are a file that holds the class path, and the classes. The shared memory holds a word
  * that counts the classes started, then a byte for each edge.
  */
-public final class ExistingTests extends Hooks.Observer {
+public final class ExistingTests extends TestObserver {
     private static final int EDGES_AT = 4;
     private static final String PLATFORM = "org.junit.platform.";
 
     private final ByteBuffer memory;
     private final ClassLoader loader;
-    /** How many static initializers each thread is in. */
-    private final ThreadLocal<int[]> initializers = ThreadLocal.withInitial(() -> new int[1]);
 
     ExistingTests(ByteBuffer memory, ClassLoader loader) {
         this.memory = memory;
@@ -135,23 +133,8 @@ public final class ExistingTests extends Hooks.Observer {
 
     @Override
     public void edge(int edge) {
-        if (memory.get(EDGES_AT + edge) == 0 && initializers.get()[0] == 0) {
+        if (memory.get(EDGES_AT + edge) == 0 && !isInitializing()) {
             memory.put(EDGES_AT + edge, (byte) 1);
         }
-    }
-
-    @Override
-    void initializing() {
-        initializers.get()[0]++;
-    }
-
-    @Override
-    void initialized(Class<?> type) {
-        initializers.get()[0]--;
-    }
-
-    @Override
-    void failedToInitialize(Throwable cause) {
-        initializers.get()[0]--;
     }
 }

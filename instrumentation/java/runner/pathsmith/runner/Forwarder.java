@@ -10,18 +10,7 @@ import java.lang.reflect.Method;
 
 /** The code of a generated method that hands its arguments on to the runner. */
 final class Forwarder {
-    static final int SIPUSH = 0x11;
-    static final int RETURN = 0xb1;
-    static final int INVOKESTATIC = 0xb8;
-
     private static final int JAVA_8 = 52;
-    private static final int ILOAD = 0x15;
-    private static final int AASTORE = 0x53;
-    private static final int DUP = 0x59;
-    private static final int IRETURN = 0xac;
-    private static final int INVOKEVIRTUAL = 0xb6;
-    private static final int ANEWARRAY = 0xbd;
-    private static final int CHECKCAST = 0xc0;
 
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     final DataOutputStream code = new DataOutputStream(bytes);
@@ -55,34 +44,34 @@ final class Forwarder {
 
     /** Pushes the next argument. */
     void load(Class<?> type) throws IOException {
-        code.writeByte(ILOAD + opcodeOffset(type));
+        code.writeByte(Opcode.ILOAD + opcodeOffset(type));
         code.writeByte(local);
         local += type == long.class || type == double.class ? 2 : 1;
     }
 
     /** Pushes an array of all the arguments. */
     void pack(Class<?>[] params) throws IOException {
-        instruct(SIPUSH, params.length);
-        instruct(ANEWARRAY, pool.type("java.lang.Object"));
+        instruct(Opcode.SIPUSH, params.length);
+        instruct(Opcode.ANEWARRAY, pool.type("java.lang.Object"));
         for (int position = 0; position < params.length; position++) {
             Class<?> param = params[position];
-            code.writeByte(DUP);
-            instruct(SIPUSH, position);
+            code.writeByte(Opcode.DUP);
+            instruct(Opcode.SIPUSH, position);
             load(param);
             if (param.isPrimitive()) {
-                callBox(INVOKESTATIC, param, "valueOf", MethodType.methodType(box(param), param));
+                callBox(Opcode.INVOKESTATIC, param, "valueOf", MethodType.methodType(box(param), param));
             }
-            code.writeByte(AASTORE);
+            code.writeByte(Opcode.AASTORE);
         }
     }
 
     /** Returns the object on the stack. */
     void give(Class<?> result) throws IOException {
-        instruct(CHECKCAST, pool.type(box(result).getName()));
+        instruct(Opcode.CHECKCAST, pool.type(box(result).getName()));
         if (result.isPrimitive() && result != void.class) {
-            callBox(INVOKEVIRTUAL, result, result.getName() + "Value", MethodType.methodType(result));
+            callBox(Opcode.INVOKEVIRTUAL, result, result.getName() + "Value", MethodType.methodType(result));
         }
-        code.writeByte(IRETURN + opcodeOffset(result));
+        code.writeByte(Opcode.IRETURN + opcodeOffset(result));
     }
 
     void writeAs(int access, String name, String descriptor, DataOutputStream out) throws IOException {

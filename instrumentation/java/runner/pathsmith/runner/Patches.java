@@ -139,11 +139,11 @@ public final class Patches {
         DataOutputStream out = new DataOutputStream(body);
         writeShorts(out, Modifier.PUBLIC, pool.type(className), pool.type("java.lang.Object"), 0, 0, 1);
         Forwarder code = new Forwarder(pool, true);
-        code.instruct(Forwarder.SIPUSH, index);
+        code.instruct(Opcode.SIPUSH, index);
         code.pack(target.method.getParameterTypes());
         String call = "(I[Ljava/lang/Object;)Ljava/lang/Object;";
         code.instruct(
-                Forwarder.INVOKESTATIC,
+                Opcode.INVOKESTATIC,
                 pool.member(ConstantPool.METHOD, pool.type(Patches.class.getName()), "call", call));
         code.give(target.method.getReturnType());
         code.writeAs(Modifier.PUBLIC | Modifier.STATIC, target.name, Forwarder.descriptor(target.method), out);

@@ -16,15 +16,12 @@ import java.util.List;
  * class path, the class, the method, the switches, the observers, a mutant's number and how often to run. It
  * answers in {@code journal}.
  */
-public final class Rehearsal extends Hooks.Observer {
+public final class Rehearsal extends TestObserver {
     private static final long PAUSE_MILLIS = 3;
     private static final long DAY_MILLIS = 86_400_000L;
     private static final int LONGEST_COMPLAINT = 600;
 
     private static Path journal;
-
-    /** How many static initializers each thread is in. */
-    private final ThreadLocal<int[]> initializers = ThreadLocal.withInitial(() -> new int[1]);
 
     private Rehearsal() {}
 
@@ -82,25 +79,5 @@ public final class Rehearsal extends Hooks.Observer {
     @Override
     boolean isTracing() {
         return !isInitializing();
-    }
-
-    @Override
-    boolean isInitializing() {
-        return initializers.get()[0] > 0;
-    }
-
-    @Override
-    void initializing() {
-        initializers.get()[0]++;
-    }
-
-    @Override
-    void initialized(Class<?> type) {
-        initializers.get()[0]--;
-    }
-
-    @Override
-    void failedToInitialize(Throwable cause) {
-        initializers.get()[0]--;
     }
 }

@@ -23,13 +23,6 @@ final class Subclass {
     private static final String METHODS = Method[].class.descriptorString();
     private static final String CONSTRUCT = "$construct";
 
-    private static final int ALOAD_0 = 0x2a;
-    private static final int AALOAD = 0x32;
-    private static final int GETFIELD = 0xb4;
-    private static final int INVOKESPECIAL = 0xb7;
-    private static final int INVOKEINTERFACE = 0xb9;
-    private static final int INTERFACE_METHOD = 11;
-
     private final ConstantPool pool = new ConstantPool(1);
     private final Method[] methods;
     private final int self;
@@ -107,17 +100,17 @@ final class Subclass {
     private void writeMethod(int index, DataOutputStream out) throws IOException {
         Method method = methods[index];
         Forwarder body = new Forwarder(pool, false);
-        body.code.writeByte(ALOAD_0);
-        body.instruct(GETFIELD, pool.member(ConstantPool.FIELD, self, "$handler", HANDLER));
-        body.code.writeByte(ALOAD_0);
-        body.code.writeByte(ALOAD_0);
-        body.instruct(GETFIELD, pool.member(ConstantPool.FIELD, self, "$methods", METHODS));
-        body.instruct(Forwarder.SIPUSH, index);
-        body.code.writeByte(AALOAD);
+        body.code.writeByte(Opcode.ALOAD_0);
+        body.instruct(Opcode.GETFIELD, pool.member(ConstantPool.FIELD, self, "$handler", HANDLER));
+        body.code.writeByte(Opcode.ALOAD_0);
+        body.code.writeByte(Opcode.ALOAD_0);
+        body.instruct(Opcode.GETFIELD, pool.member(ConstantPool.FIELD, self, "$methods", METHODS));
+        body.instruct(Opcode.SIPUSH, index);
+        body.code.writeByte(Opcode.AALOAD);
         body.pack(method.getParameterTypes());
         String invoke = "(Ljava/lang/Object;Ljava/lang/reflect/Method;[Ljava/lang/Object;)Ljava/lang/Object;";
         int handler = pool.type(InvocationHandler.class.getName());
-        body.instruct(INVOKEINTERFACE, pool.member(INTERFACE_METHOD, handler, "invoke", invoke));
+        body.instruct(Opcode.INVOKEINTERFACE, pool.member(ConstantPool.INTERFACE_METHOD, handler, "invoke", invoke));
         body.code.writeShort(4 << 8);
         body.give(method.getReturnType());
         body.writeAs(Modifier.PUBLIC, method.getName(), Forwarder.descriptor(method), out);
@@ -126,14 +119,14 @@ final class Subclass {
     /** Writes a method that calls {@code super(…)}, which only a JVM that does not verify allows. */
     private void writeConstruction(Constructor<?> constructor, DataOutputStream out) throws IOException {
         Forwarder body = new Forwarder(pool, false);
-        body.code.writeByte(ALOAD_0);
+        body.code.writeByte(Opcode.ALOAD_0);
         for (Class<?> param : constructor.getParameterTypes()) {
             body.load(param);
         }
         String type = MethodType.methodType(void.class, constructor.getParameterTypes()).toMethodDescriptorString();
         int base = pool.type(constructor.getName());
-        body.instruct(INVOKESPECIAL, pool.member(ConstantPool.METHOD, base, "<init>", type));
-        body.code.writeByte(Forwarder.RETURN);
+        body.instruct(Opcode.INVOKESPECIAL, pool.member(ConstantPool.METHOD, base, "<init>", type));
+        body.code.writeByte(Opcode.RETURN);
         body.writeAs(Modifier.PUBLIC, CONSTRUCT, type, out);
     }
 }
