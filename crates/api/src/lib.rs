@@ -29,6 +29,7 @@ mod shell;
 mod style;
 mod suggestions;
 mod suite;
+mod text;
 pub mod upkeep;
 mod value;
 mod written;
@@ -72,5 +73,6 @@ pub use suggestions::{
     TestPlace, TriedMutant,
 };
 pub use suite::{Conformity, Suite, Test, TestFile, Verdict};
+pub use text::{edited, line_at, quoted_length};
 pub use value::{ContextState, Fake, Float, Invocation, Value};
 pub use written::{Assertion, Callees, TestVariable, VariablePart, WrittenTest, mentions};

@@ -4,6 +4,8 @@ use ir::Edge;
 
 use crate::{Case, End, Observation, Source};
 
+const LONGEST_REASON: usize = 300;
+
 #[derive(Clone, Debug)]
 pub struct Test {
     pub case: Case,
@@ -54,4 +56,12 @@ pub enum Verdict {
     Kept { file: String, name: String },
     /// It did not compile, pass or lint, or there was nothing to assert.
     Rejected(String),
+}
+
+impl Verdict {
+    /// What a tool said against a test, on one short line and without the user's secrets.
+    pub fn reason(complaint: &str) -> String {
+        let complaint = crate::without_secrets(complaint);
+        complaint.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect()
+    }
 }

@@ -64,7 +64,7 @@ pub enum VariablePart {
 impl WrittenTest {
     /// From 1.
     pub fn line_at(&self, position: usize) -> u32 {
-        self.file[..position].matches('\n').count() as u32 + 1
+        crate::line_at(&self.file, position) as u32
     }
 
     /// What the line of a position starts with.

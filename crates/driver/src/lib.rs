@@ -11,6 +11,7 @@ mod runner;
 mod spool;
 mod stage;
 mod testimony;
+mod unprobed;
 mod wire;
 
 use std::time::Duration;
@@ -25,6 +26,7 @@ pub use runner::WarmRunner;
 pub use spool::Spool;
 pub use stage::{Places, scratch_directory};
 pub use testimony::{Testimony, failure, listed_types, read_test_file};
+pub use unprobed::retire_unprobed;
 pub use wire::{Encoder, mutation_number};
 
 /// What one language knows about the process that runs its cases.

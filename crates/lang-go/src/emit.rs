@@ -8,7 +8,7 @@ mod body;
 mod check;
 mod declared;
 mod draft;
-pub(crate) mod drafted;
+mod drafted;
 mod dress;
 mod environment;
 mod function;

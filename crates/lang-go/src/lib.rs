@@ -18,6 +18,7 @@ pub mod run;
 pub mod source;
 mod style;
 pub mod syntax;
+mod text;
 pub mod toolchain;
 mod upkeep;
 mod written;

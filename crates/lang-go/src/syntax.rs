@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use api::Callable;
+use api::{Callable, quoted_length};
 use ir::{Field, GlobalId, Kind, PackageId, Program, Signature, TypeId};
 
 /// The imports of one generated file, under names that collide with nothing.
@@ -289,15 +289,7 @@ pub fn identifiers(source: &str) -> impl Iterator<Item = (usize, &str)> {
             let through =
                 |end: &str, from: usize| rest[from..].find(end).map(|found| from + found + end.len());
             let length = match first {
-                '"' | '\'' => {
-                    let mut escaped = false;
-                    let closes = |character: char| {
-                        let closes = !escaped && character == first;
-                        escaped = !escaped && character == '\\';
-                        closes
-                    };
-                    rest[1..].find(closes).map(|found| found + 2)
-                }
+                '"' | '\'' => quoted_length(rest),
                 '`' => through("`", 1),
                 '/' if rest.starts_with("//") => through("\n", 2),
                 '/' if rest.starts_with("/*") => through("*/", 2),

@@ -16,7 +16,7 @@ use api::upkeep::{
     Build, Edit, Environment, Member, MemberKind, Mismatch, Objection, Repair, Showing, TestGroup, Upkeep,
     is_generated,
 };
-use api::{Conformity, Result, TestFile};
+use api::{Conformity, Result, TestFile, line_at};
 use ir::PackageId;
 
 pub(crate) use self::members::members;
@@ -53,10 +53,6 @@ fn file_name(path: &str) -> &str {
 
 fn new_files(files: &[TestFile]) -> Vec<NewFile<'_>> {
     files.iter().map(|file| NewFile { name: file_name(&file.path), text: &file.text }).collect()
-}
-
-fn line_at(text: &str, position: usize) -> usize {
-    text[..position].matches('\n').count() + 1
 }
 
 /// The compiler writes `"net/url".URL` where the build has two packages of one name.

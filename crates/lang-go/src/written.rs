@@ -10,8 +10,8 @@ use std::sync::Arc;
 use api::{Callees, Result, WrittenTest};
 
 pub(crate) use self::rehearse::Rehearser;
-use crate::emit::drafted::text::Text;
 use crate::source::Sources;
+use crate::text::Text;
 
 pub(crate) fn written_tests(sources: &Sources) -> Result<Vec<WrittenTest>> {
     let (program, mut tests) = (&sources.program, Vec::new());

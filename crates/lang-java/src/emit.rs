@@ -10,7 +10,7 @@ mod call;
 mod captor;
 mod check;
 mod criteria;
-pub(crate) mod drafted;
+mod drafted;
 mod expected;
 mod file;
 mod fixture;

@@ -17,6 +17,7 @@ pub mod run;
 pub mod source;
 mod stash;
 mod style;
+mod text;
 pub mod toolchain;
 mod upkeep;
 mod written;

@@ -19,9 +19,9 @@ use api::{Conformity, Error, Result, TestFile};
 pub(crate) use self::members::members;
 use self::runs::Bench;
 use crate::build::absolute;
-use crate::emit::drafted::text::Text;
 use crate::load::{java_files, relative};
 use crate::source::Sources;
+use crate::text::Text;
 
 pub(crate) struct Keeper<'a> {
     sources: &'a Sources,
@@ -33,10 +33,6 @@ impl<'a> Keeper<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         Self { sources, bench: None }
     }
-}
-
-fn line_at(text: &str, position: usize) -> usize {
-    text[..position].matches('\n').count() + 1
 }
 
 /// The index of the module that has a test file, and the name of the package that its directory stands for.

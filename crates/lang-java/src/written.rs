@@ -12,9 +12,9 @@ use api::{Callees, WrittenTest};
 
 pub(crate) use self::members::tests as test_methods;
 pub(crate) use self::rehearse::Rehearser;
-use crate::emit::drafted::text::Text;
 use crate::load::{java_files, relative};
 use crate::source::{Module, Sources};
+use crate::text::Text;
 
 /// Text in any other encoding is read and written a byte to a character, which keeps it whole for javac.
 fn is_unicode(module: &Module) -> bool {

@@ -4,7 +4,6 @@ mod adopt;
 mod fitness;
 mod imports;
 mod repair;
-pub(crate) mod text;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -14,10 +13,10 @@ use ir::Edge;
 
 use self::imports::Index;
 use self::repair::Check;
-use self::text::Text;
 use crate::run::probed_tests::ProbedTests;
 use crate::run::stock::{Complaint, NewFile, Outcome, TestRun};
 use crate::source::Sources;
+use crate::text::{Text, unqualified};
 
 const WITNESS: &str = include_str!("../../../../instrumentation/go/draft/witness.go");
 const FILE: &str = "pathsmith_draft_test.go";
@@ -178,7 +177,7 @@ impl<'a> Drafts<'a> {
         let Ok(built) = self.build(&Text::parse(shown)?)? else { return Ok(None) };
         let (run, package) = (built.run(TEST)?.0, &self.sources.program[self.catalog.package].name);
         let value = run.tests.values().find_map(|test| reported(&test.output, "pathsmith-actual "));
-        Ok(value.map(|value| text::unqualified(value, package)))
+        Ok(value.map(|value| unqualified(value, package)))
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use api::{Assertions, Mocks, Style, Subtests};
+use api::{Assertions, Mocks, Style, Subtests, edited};
 
 use super::function::{Care, Entry};
 use super::names::capitalised;
 use super::package::Package;
 use super::verify::{Fault, Remedy};
-use crate::emit::drafted::text::edited;
 use crate::style::Habits;
 use crate::style::read::starts_with_word;
 use crate::syntax::{identifiers, is_reserved};

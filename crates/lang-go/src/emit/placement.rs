@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use api::Catalog;
 use ir::FileId;
 
-use super::drafted::text::{Text, ancestors, nodes};
 use super::naming::{Destination, destination, split_platform};
 use crate::source::Sources;
 use crate::style::read::package_of;
+use crate::text::{Text, ancestors, nodes};
 
 /// The package-level names of the existing files of the external test package.
 pub(super) fn external_names(sources: &Sources, catalog: &Catalog) -> BTreeSet<String> {

@@ -17,7 +17,6 @@ use crate::source::Sources;
 
 /// For all of a package's new tests, twice over. Each took a fraction of a second when it was found.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-const LONGEST_REASON: usize = 300;
 
 #[derive(Clone, Debug)]
 pub(super) struct Fault {
@@ -44,9 +43,7 @@ pub(super) struct Verifier<'a> {
 }
 
 fn blame(faults: &mut Faults, tests: impl IntoIterator<Item = usize>, remedy: Remedy, reason: &str) {
-    let reason = api::without_secrets(reason);
-    let reason: String =
-        reason.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect();
+    let reason = api::Verdict::reason(reason);
     for test in tests {
         faults.entry(test).or_insert_with(|| Fault { remedy, reason: reason.clone() });
     }

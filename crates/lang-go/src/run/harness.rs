@@ -83,7 +83,7 @@ fn build(sources: &Sources, catalog: &mut Catalog) -> Result<Executable> {
         }
         let complaints = match overlay.build()? {
             Ok(executable) => {
-                retire_unprobed(sources, &probes, catalog);
+                driver::retire_unprobed(&sources.program, &probes.refused, catalog);
                 return Ok(executable);
             }
             Err(complaints) => complaints,
@@ -123,17 +123,5 @@ fn drop_entry(catalog: &mut Catalog, entry: Entry, reason: &str) {
         Entry::Variable(global) => _ = catalog.variables.remove(&global),
         Entry::Patch(global) => _ = catalog.patches.remove(&global),
         Entry::Fake(ty) => _ = catalog.recipes.entry(ty).and_modify(|recipe| recipe.fakeable = false),
-    }
-}
-
-/// A function without probes may still build inputs, but a run of it shows nothing.
-fn retire_unprobed(sources: &Sources, probes: &Probes, catalog: &mut Catalog) {
-    for callable in catalog.callables.iter_mut().filter(|callable| callable.focal) {
-        if let Some(function) = callable.function
-            && let Some(reason) = probes.refused.get(&sources.program[function].file)
-        {
-            callable.focal = false;
-            catalog.uncallable.insert(function, format!("its file does not compile with probes: {reason}"));
-        }
     }
 }

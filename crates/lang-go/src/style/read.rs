@@ -6,8 +6,8 @@ use api::{Assertions, Identifier, Mocks, Style, Subtests, TestNames, Testify, co
 use ir::{FunctionKind, Program};
 
 use super::libraries::{ASSERT, CMP, GOMOCKS, REQUIRE, TESTIFY_MOCK};
-use crate::emit::drafted::text::Text;
 use crate::syntax::{identifiers, is_reserved};
+use crate::text::Text;
 
 const SUITE: &str = "github.com/stretchr/testify/suite";
 /// How many words may stand between a loop's head and its `Run`, as in `tc := tc`.

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::members::arguments;
-use crate::emit::drafted::text::{FAILURES, Text, ancestors, children, line_of, nodes};
+use crate::text::{FAILURES, Text, ancestors, children, line_of, nodes};
 
 pub(super) struct Check<'t> {
     /// The `if`, or testify's call.

@@ -8,9 +8,9 @@ use api::upkeep::{MemberKind, TestGroup, is_generated};
 use api::{Error, Result, TestFile};
 
 use super::members::members;
-use crate::emit::drafted::text::{Text, nodes};
 use crate::source::Sources;
 use crate::syntax::is_reserved;
+use crate::text::{Text, nodes};
 
 pub(super) fn groups(sources: &Sources) -> Result<Vec<TestGroup>> {
     let (mut groups, mut pending) = (Vec::new(), vec![sources.module.directory.clone()]);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use api::upkeep::{Member, MemberKind, WrittenCase};
 use tree_sitter::Node;
 
-use crate::emit::drafted::text::{Text, children, nodes};
 use crate::syntax::identifiers;
+use crate::text::{Text, children, nodes};
 
 /// `tests := []struct{…}{…}`, and the loop over it.
 pub(super) struct Table<'t> {

@@ -8,8 +8,8 @@ use tree_sitter::Node;
 
 use super::checks::{Check, Expected};
 use super::members::{Table, arguments, cells, row_name, tables};
-use crate::emit::drafted::text::{Text, ancestors, children, nodes};
 use crate::syntax::{identifiers, quote};
+use crate::text::{Text, ancestors, children, nodes};
 
 /// Values that tell of a test's own script or recovery, and not of the code.
 const NO_BEHAVIOUR: [&str; 5] = [

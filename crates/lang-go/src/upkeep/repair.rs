@@ -10,9 +10,9 @@ use tree_sitter::Node;
 
 use self::types::{Class, Spelled};
 use super::members::{arguments, tables};
-use crate::emit::drafted::text::{Text, ancestors, children, line_of, nodes};
 use crate::source::Sources;
 use crate::syntax::{identifiers, quote};
+use crate::text::{Text, ancestors, children, line_of, nodes};
 
 struct Repairer<'t> {
     sources: &'t Sources,

@@ -9,8 +9,8 @@ use driver::{Testimony, failure};
 use super::checks::checks;
 use super::mend::{Witnessed, mismatch};
 use super::{Built, file_name};
-use crate::emit::drafted::text::Text;
 use crate::run::stock::{Outcome, TestResult, TestRun};
+use crate::text::Text;
 
 /// By the name of the case: whether each of its runs failed, and what the witness said of it.
 type Journal<'j> = BTreeMap<&'j str, Vec<(bool, Testimony)>>;

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use api::upkeep::{Edit, Member, MemberKind, Mismatch};
-use api::{Error, Result, TestFile};
+use api::{Error, Result, TestFile, edited};
 
 use super::members::{cells, members, tables};
 use super::mend::removed;
-use crate::emit::drafted::text::{Text, children, edited};
 use crate::source::Sources;
 use crate::syntax::identifiers;
+use crate::text::{Text, children};
 
 const FORMAT_LIMIT: Duration = Duration::from_secs(60);
 const LONGEST_IN_TITLE: usize = 32;

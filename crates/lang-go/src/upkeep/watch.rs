@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::upkeep::{Edit, MemberKind, is_generated};
-use api::{Result, TestFile};
+use api::{Result, TestFile, edited};
 use ir::{Const, PackageId, Role};
 use tree_sitter::Node;
 
 use super::checks::{Check, Expected, checks};
 use super::file_name;
 use super::members::{arguments, members};
-use crate::emit::drafted::text::{Text, ancestors, children, edited, line_of, nodes};
 use crate::source::Sources;
 use crate::syntax::quote;
+use crate::text::{Text, ancestors, children, line_of, nodes};
 
 const WITNESS: &str = include_str!("../../../../instrumentation/go/upkeep/witness.go");
 

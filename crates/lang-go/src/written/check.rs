@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use api::{Assertion, mentions};
+use api::{Assertion, edited, mentions};
 use tree_sitter::Node;
 
-use crate::emit::drafted::text::{FAILURES, Text, children, edited, nodes};
 use crate::syntax::identifiers;
+use crate::text::{FAILURES, Text, children, nodes};
 
 const HELPERS: [&str; 5] = ["assert", "check", "expect", "require", "verify"];
 /// By how many arguments follow the tester, before any message.

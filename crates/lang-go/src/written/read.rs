@@ -7,7 +7,7 @@ use ir::{Program, TypeId};
 use tree_sitter::Node;
 
 use super::check::{Check, fails, is_error_name, parts, parts_of, statements};
-use crate::emit::drafted::text::Text;
+use crate::text::Text;
 
 const LEAVES: [&str; 4] = ["return_statement", "break_statement", "continue_statement", "goto_statement"];
 const DEEPEST: usize = 200;

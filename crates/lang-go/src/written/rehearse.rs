@@ -10,11 +10,11 @@ use driver::{Splice, Wording};
 use ir::{FunctionKind, Op, Program};
 
 use super::spell::Speller;
-use crate::emit::drafted::text::Text;
 use crate::run::rehearsal::Rehearsed;
 use crate::run::stock::NewFile;
 use crate::source::Sources;
 use crate::syntax::quote;
+use crate::text::Text;
 
 /// A method whose name starts so may change its receiver, or wait, in ways that its own body does not show.
 const ACTIONS: &str = "Accept Add Clear Close Dec Dequeue Drain Flush Gen Inc Lock Must New Next Open Poll Pop Read \

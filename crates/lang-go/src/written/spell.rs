@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use api::{Assertion, Expected, Look, Result, Sighting, WrittenTest, mentions};
 
 use super::check::{Check, statements};
-use crate::emit::drafted::text::{Text, unqualified};
 use crate::style::claim::{Claim, counted, diff_format, if_diff};
 use crate::style::read::imports_of;
 use crate::syntax::{identifiers, quote};
+use crate::text::{Text, unqualified};
 
 /// The types that testify's `Equal` finds in an untyped constant.
 const DEFAULT_TYPES: [&str; 3] = ["bool", "int", "string"];

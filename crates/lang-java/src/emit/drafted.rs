@@ -3,7 +3,6 @@
 mod fitness;
 mod imports;
 mod repair;
-pub(crate) mod text;
 mod tidy;
 
 use std::collections::BTreeSet;
@@ -12,7 +11,6 @@ use api::{Adopted, Catalog, Examination, Examiner, Flaw, FlawKind, Result, Templ
 use ir::Edge;
 
 use self::imports::Index;
-use self::text::Text;
 use super::file::{File, Placed};
 use super::literal::ascii;
 use super::package::Package;
@@ -21,6 +19,7 @@ use super::wording::Java;
 use super::words::lower_camel;
 use crate::run::coverage_of;
 use crate::source::Sources;
+use crate::text::Text;
 
 const COMMENT: &str =
     "/** Written by a language model. Expected values record current behaviour; review before merging. */";

@@ -15,7 +15,6 @@ use super::file::{File, Placed};
 use super::package::Package;
 use crate::toolchain::class_path;
 
-const LONGEST_REASON: usize = 300;
 /// Those in `-Xlint` that tests may be unable to avoid.
 const WARNINGS: &str = "cast,deprecation,rawtypes,removal,unchecked";
 
@@ -51,9 +50,7 @@ pub(super) struct Verifier<'a> {
 
 fn blame(faults: &mut Faults, test: &Placed, trouble: Trouble, line: usize, reason: &str) {
     let statement = test.statements.iter().find(|(lines, _)| lines.contains(&line)).map(|it| it.1.clone());
-    let reason = api::without_secrets(reason);
-    let reason =
-        reason.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_REASON).collect();
+    let reason = api::Verdict::reason(reason);
     faults.entry(test.index).or_default().push(Fault { trouble, statement, reason, line, is_foreign: false });
 }
 

@@ -28,7 +28,7 @@ struct JavaHarness(Arc<Built>);
 pub fn harness(sources: &Arc<Sources>, package: PackageId) -> Result<Box<dyn Harness>> {
     let module = sources.module_index(package);
     let mut catalog = sources.catalog(package).clone();
-    retire_unprobed(sources, &*compile::probed(sources, module)?, &mut catalog);
+    driver::retire_unprobed(&sources.program, &compile::probed(sources, module)?.refused, &mut catalog);
     let built = Built {
         catalog,
         class_path: compile::probed_path(sources, module)?,
@@ -61,17 +61,5 @@ impl Built {
         let module = self.sources.module(self.catalog.package);
         self.stages
             .get(surroundings as usize, || Stage::new(&self.sources, module, &self.class_path, surroundings))
-    }
-}
-
-/// A function without probes may still build inputs, but a run of it shows nothing.
-fn retire_unprobed(sources: &Sources, probed: &compile::Probed, catalog: &mut Catalog) {
-    for callable in catalog.callables.iter_mut().filter(|callable| callable.focal) {
-        if let Some(function) = callable.function
-            && let Some(reason) = probed.refused.get(&sources.program[function].file)
-        {
-            callable.focal = false;
-            catalog.uncallable.insert(function, format!("its file does not compile with probes: {reason}"));
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use api::{Assertions, ClassNames, Mocks, Style, TestNames, commonest};
 
-use crate::emit::drafted::text::Text;
+use crate::text::Text;
 
 /// Those of JUnit's that the other libraries replace. Their users keep `assertThrows` and `assertAll`.
 const JUNIT: [&str; 7] = [

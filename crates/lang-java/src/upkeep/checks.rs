@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use api::upkeep::{Edit, MemberKind, Mend, Mismatch, Shown};
+use api::{edited, line_at};
 use driver::Testimony;
 
 use super::members::members;
-use super::{line_at, tidy};
-use crate::emit::drafted::text::{Text, edited};
+use super::tidy;
+use crate::text::Text;
 
 const WITNESS: &str = "pathsmith.runner.Testimony";
 const OPPOSITES: [[&str; 2]; 2] = [["assertTrue", "assertFalse"], ["isTrue", "isFalse"]];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use api::upkeep::{Member, MemberKind, WrittenCase};
 
-use crate::emit::drafted::text::Text;
+use crate::text::Text;
 use crate::written::members::after_modifiers;
 
 const TYPES: [&str; 4] = ["class", "enum", "interface", "record"];

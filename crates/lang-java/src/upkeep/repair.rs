@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use api::Callees;
 use api::upkeep::{Edit, MemberKind, Objection, Repair, StaleCall};
+use api::{Callees, line_at};
 use driver::listed_types;
 
 use super::members::members;
-use super::{line_at, tidy};
-use crate::emit::drafted::text::Text;
+use super::tidy;
 use crate::source::Sources;
+use crate::text::Text;
 
 /// Each widens to those after it.
 const NUMBERS: [(&str, &str); 6] = [

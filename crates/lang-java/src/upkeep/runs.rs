@@ -10,8 +10,8 @@ use driver::{Testimony, failure};
 
 use super::checks;
 use crate::emit::Session;
-use crate::emit::drafted::text::Text;
 use crate::source::Sources;
+use crate::text::Text;
 use crate::toolchain::class_path;
 
 const OPTIONS: &str =

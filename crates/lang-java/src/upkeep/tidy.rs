@@ -1,9 +1,10 @@
 //! Keeps a changed file's imports and names in order.
 
+use api::edited;
 use api::upkeep::{Member, MemberKind, Mismatch};
 
 use super::members::members;
-use crate::emit::drafted::text::{Text, edited};
+use crate::text::Text;
 
 const LONGEST_IN_NAME: usize = 24;
 

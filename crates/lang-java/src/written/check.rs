@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use api::Assertion;
+use api::{Assertion, edited};
 
 use super::members::is_name;
-use crate::emit::drafted::text::{Text, edited};
+use crate::text::Text;
 
 /// By how many arguments they take beside a message.
 const JUNIT: [&str; 2] = [

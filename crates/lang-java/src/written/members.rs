@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::emit::drafted::text::Text;
+use crate::text::Text;
 
 const MARKS: [&str; 3] = ["Test", "ParameterizedTest", "RepeatedTest"];
 const MODIFIERS: [&str; 7] = ["final", "private", "protected", "public", "static", "transient", "volatile"];

@@ -7,7 +7,7 @@ use ir::Program;
 
 use super::check::{Check, check, is_literal};
 use super::members::{Declaration, TestMethod, declaration};
-use crate::emit::drafted::text::Text;
+use crate::text::Text;
 
 /// Each starts a part of a statement, with or without a header, which is read like a statement of its own.
 const CLAUSES: [&str; 10] =

@@ -11,10 +11,10 @@ use driver::{Splice, Wording};
 use super::check::check;
 use super::spell::Speller;
 use super::{is_unicode, package_of};
-use crate::emit::drafted::text::Text;
 use crate::emit::literal::ascii;
 use crate::run::rehearsal::Rehearsed;
 use crate::source::Sources;
+use crate::text::Text;
 
 const WITNESS: &str = "pathsmith.runner.Witness";
 

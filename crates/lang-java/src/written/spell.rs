@@ -2,9 +2,9 @@
 
 use api::{Expected, Look, Sighting, WrittenTest};
 
-use crate::emit::drafted::text::Text;
 use crate::source::{JUnit, Module, Sources};
 use crate::style::claim::{Claim, Library};
+use crate::text::Text;
 
 const BOXES: [&str; 5] = ["Byte", "Character", "Integer", "Long", "Short"];
 /// The first release with `Map.of`.

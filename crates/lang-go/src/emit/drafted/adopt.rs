@@ -6,13 +6,13 @@ use std::time::Duration;
 use api::{Adopted, Flaw, FlawKind, Result, Surroundings, TestFile};
 use ir::Edge;
 
-use super::text::Text;
 use super::{Drafts, Tried};
 use crate::emit::names::capitalised;
 use crate::emit::naming::{destination, file_names, taken_names};
 use crate::emit::wording::Go;
 use crate::run::stock::{self, ExistingTests, NewFile, Outcome, RunOptions, TestBinary, TestRun};
 use crate::syntax::identifiers;
+use crate::text::Text;
 
 const HEADER: &str =
     "// Written by a language model. Expected values record current behaviour; review before merging.";

@@ -5,8 +5,8 @@ use ir::Role;
 use tree_sitter::Node;
 
 use super::imports::import_path;
-use super::text::{Text, ancestors, children, line_of, nodes};
 use crate::source::Sources;
+use crate::text::{Text, ancestors, children, line_of, nodes};
 
 const BARRED_IMPORTS: &str = "C crypto/rand math/rand math/rand/v2 os/exec os/signal plugin syscall unsafe";
 const BARRED_FUNCTIONS: &str = "os.Chdir os.Clearenv os.Environ os.Exit os.ExpandEnv os.Getenv os.LookupEnv \

@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use api::edited;
 use ir::PackageId;
 use tree_sitter::Node;
 
-use super::text::{Text, edited};
 use crate::run::stock::Complaint;
 use crate::source::Sources;
+use crate::text::Text;
 
 const LIST_LIMIT: Duration = Duration::from_secs(120);
 

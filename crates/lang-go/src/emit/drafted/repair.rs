@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use api::{Result, Template};
+use api::{Result, Template, edited};
 use tree_sitter::Node;
 
-use super::text::{Text, ancestors, children, edited, line_of, nodes};
 use crate::syntax::{identifiers, quote};
+use crate::text::{Text, ancestors, children, line_of, nodes};
 
 const EQUALITIES: [&str; 4] = ["reflect.DeepEqual", "slices.Equal", "maps.Equal", "bytes.Equal"];
 const NIL: &str = "<nil>";

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use api::{Flaw, FlawKind};
 
-use super::text::Text;
+use crate::text::Text;
 
 const ANNOTATIONS: &str = "Test Override SuppressWarnings TempDir";
 const BARRED_NAMES: &str = "Assume Assumptions ProcessBuilder Random Runtime SecureRandom Thread ThreadLocalRandom \

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use api::{Error, Result};
 
-use super::text::Text;
 use super::tidy;
 use crate::classes::Access;
 use crate::emit::package::Package;
 use crate::emit::verify::Fault;
+use crate::text::Text;
 use crate::toolchain::QUICK_START;
 
 const PROGRAM: [(&str, &str); 1] = [(

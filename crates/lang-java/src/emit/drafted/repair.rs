@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use api::{Flaw, FlawKind, Template};
+use api::{Flaw, FlawKind, Template, edited};
 
-use super::text::{Text, edited};
 use crate::emit::literal;
 use crate::emit::package::Package;
+use crate::text::Text;
 
 const OPPOSITES: [[&str; 2]; 2] = [["assertTrue", "assertFalse"], ["assertNull", "assertNotNull"]];
 /// The JVM raises these too, so that one is a crash even in a project that also throws it.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::text::{Text, edited};
+use api::edited;
+
+use crate::text::Text;
 
 /// `access` is what the test method must be declared with.
 pub(super) fn tidied(draft: &str, access: &str) -> String {

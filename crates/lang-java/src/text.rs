@@ -1,19 +1,13 @@
-//! A draft's source as tokens. It need not compile, or even have its brackets in order.
+//! A test's source as tokens. It need not compile, or even have its brackets in order.
 
 use std::ops::Range;
+
+use api::{edited, line_at, quoted_length};
 
 pub(crate) struct Text<'a> {
     pub source: &'a str,
     tokens: Vec<Range<usize>>,
     pub comments: Vec<Range<usize>>,
-}
-
-/// The ranges must not overlap.
-pub(crate) fn edited(source: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
-    let mut text = source.to_owned();
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-    edits.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
-    text
 }
 
 fn is_word(character: char) -> bool {
@@ -24,15 +18,7 @@ fn token_length(rest: &str, first: char) -> Option<usize> {
     let through = |end: &str, from: usize| rest[from..].find(end).map(|at| from + at + end.len());
     match first {
         '"' if rest.starts_with("\"\"\"") => through("\"\"\"", 3),
-        '"' | '\'' => {
-            let mut escaped = false;
-            let closes = |character: char| {
-                let closes = !escaped && character == first;
-                escaped = !escaped && character == '\\';
-                closes
-            };
-            rest[1..].find(closes).map(|at| at + 2)
-        }
+        '"' | '\'' => quoted_length(rest),
         '/' if rest.starts_with("//") => rest.find('\n'),
         '/' if rest.starts_with("/*") => through("*/", 2),
         '0'..='9' => rest.find(|it| !is_word(it) && it != '.'),
@@ -81,7 +67,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn line(&self, index: usize) -> usize {
-        self.source[..self.bytes(index..index).start].matches('\n').count() + 1
+        line_at(self.source, self.bytes(index..index).start)
     }
 
     /// What the token's line starts with.

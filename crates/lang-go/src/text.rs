@@ -1,8 +1,8 @@
-//! A draft's source with its syntax tree.
+//! A test's source with its syntax tree.
 
 use std::ops::Range;
 
-use api::{Error, Result};
+use api::{Error, Result, edited};
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::syntax::identifiers;
@@ -41,14 +41,6 @@ pub(crate) fn unqualified(value: &str, package: &str) -> String {
     let uses =
         identifiers(value).filter(|(at, name)| *name == package && value[at + name.len()..].starts_with('.'));
     edited(value, uses.map(|(at, name)| (at..at + name.len() + 1, String::new())).collect())
-}
-
-/// The ranges must not overlap.
-pub(crate) fn edited(source: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
-    let mut text = source.to_owned();
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-    edits.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
-    text
 }
 
 impl<'a> Text<'a> {
