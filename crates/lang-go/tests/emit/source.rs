@@ -30,3 +30,11 @@ fn a_case_is_spelled_on_one_line() {
     let spell = |test: &api::Test| fixture.project.spell(fixture.harness.catalog(), &test.case);
     insta::assert_snapshot!(fixture.tests().iter().map(spell).collect::<Vec<_>>().join("\n"));
 }
+
+#[test]
+fn cases_that_change_different_types_behind_one_interface_each_check_their_own() {
+    let source = emitted("mixed");
+
+    assert!(!source.contains("rejected"), "{source}");
+    assert!(source.contains("Ticks: 1") && source.contains(".(*Power)"), "{source}");
+}

@@ -4,7 +4,7 @@ use api::{Part, Root, Value};
 use ir::Kind;
 
 use super::{DEEPEST, MOST_CHECKS, RECORDER, Rows, Subject, inside, known, length, lengths};
-use crate::emit::table::{Fit, Table};
+use crate::emit::table::{Fit, Misfit, Table};
 
 /// When more fields than this change, the whole struct is compared if it can be.
 const FEW_FIELDS: usize = 2;
@@ -109,6 +109,9 @@ impl Table<'_> {
                         return table.check(subject, after);
                     }
                     let Some(ty) = known(after).find_map(held) else { return Ok(()) };
+                    if known(after).filter_map(held).any(|other| other != ty) {
+                        return Err(Misfit);
+                    }
                     // The type is asserted only for the sake of something inside it.
                     let trial = Subject { ty, ..subject.clone() };
                     match table.would_write(|table| inner(table, &trial, after)) {
