@@ -13,7 +13,7 @@ use crate::trial::Tool;
 pub struct Options {
     /// Projects, or `go` or `java` [default: all]
     pub names: Vec<String>,
-    /// Run only these [default: all but evosuite-mosa]
+    /// Run only these [default: all but evosuite-default]
     #[arg(long, value_delimiter = ',')]
     pub tools: Vec<Tool>,
     /// Ablations and handwritten tests run with the first one only

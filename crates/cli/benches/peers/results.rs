@@ -10,7 +10,7 @@ use crate::Result;
 use crate::trial::{Tool, Trial};
 
 /// Raise the number when the format or the method changes, so that old figures are not mixed with new ones.
-const FILE: &str = "results-v1.jsonl";
+const FILE: &str = "results-v2.jsonl";
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Ratio {

@@ -13,7 +13,7 @@ use crate::project::Project;
 pub enum Tool {
     Pathsmith,
     Evosuite,
-    EvosuiteMosa,
+    EvosuiteDefault,
     Fuzz,
     Handwritten,
     SearchOnly,
@@ -23,16 +23,16 @@ pub enum Tool {
 
 impl Tool {
     pub const COMPARED: [Tool; 5] =
-        [Tool::Pathsmith, Tool::Evosuite, Tool::EvosuiteMosa, Tool::Fuzz, Tool::Handwritten];
+        [Tool::Pathsmith, Tool::Evosuite, Tool::EvosuiteDefault, Tool::Fuzz, Tool::Handwritten];
     /// The peers that are given a time.
-    pub const GENERATORS: [Tool; 3] = [Tool::Evosuite, Tool::EvosuiteMosa, Tool::Fuzz];
+    pub const GENERATORS: [Tool; 3] = [Tool::Evosuite, Tool::EvosuiteDefault, Tool::Fuzz];
     pub const ABLATIONS: [Tool; 4] = [Tool::SearchOnly, Tool::SolverOnly, Tool::Pathsmith, Tool::Traffic];
 
     pub fn label(self) -> &'static str {
         match self {
             Tool::Pathsmith => "Pathsmith",
             Tool::Evosuite => "EvoSuite",
-            Tool::EvosuiteMosa => "EvoSuite with MOSA",
+            Tool::EvosuiteDefault => "EvoSuite as shipped",
             Tool::Fuzz => "go test -fuzz",
             Tool::Handwritten => "handwritten",
             Tool::SearchOnly => "search only",
@@ -48,7 +48,7 @@ impl Tool {
     fn applies_to(self, project: &Project) -> bool {
         match self {
             Tool::Pathsmith => true,
-            Tool::Evosuite | Tool::EvosuiteMosa => project.is_library() && project.is_java(),
+            Tool::Evosuite | Tool::EvosuiteDefault => project.is_library() && project.is_java(),
             Tool::Fuzz | Tool::Handwritten => project.is_library() && !project.is_java(),
             Tool::SearchOnly | Tool::SolverOnly => project.is_small(),
             Tool::Traffic => !project.is_library(),
@@ -69,7 +69,7 @@ pub struct Trial {
 /// Each tool's longest run comes first, so that a cold cache weighs least.
 pub fn planned(options: &Options, project: &Project, seed: u64) -> Vec<Trial> {
     let is_chosen = |tool: &Tool| match options.tools.is_empty() {
-        true => *tool != Tool::EvosuiteMosa,
+        true => *tool != Tool::EvosuiteDefault,
         false => options.tools.contains(tool),
     };
     let mut curve: Vec<u32> = options.divisors.iter().copied().map(NonZeroU32::get).collect();

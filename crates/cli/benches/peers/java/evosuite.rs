@@ -1,4 +1,4 @@
-//! EvoSuite with its default settings, on one class for each core at a time.
+//! EvoSuite, on one class for each core at a time.
 
 use std::fs;
 use std::path::Path;
@@ -14,8 +14,12 @@ use crate::{Result, process, project};
 pub const SECONDS_PER_CLASS: f64 = 60.0;
 /// More than its own limits on all those other phases together, so that only a hung run is killed.
 const GRACE: Duration = Duration::from_secs(600);
+/// The forerunner of later releases' algorithm. Without the last, it cannot make objects of a deprecated class.
+const BETTER_SETTINGS: [&str; 3] = ["-generateMOSuite", "-Dalgorithm=MOSA", "-Duse_deprecated=true"];
 /// The empty test that it writes when its search has found nothing.
 const PLACEHOLDER: &str = "notGeneratedAnyTest";
+/// Its figure is shown beside JaCoCo's, since a wide gap would point to a fault in the scoring.
+const OWN_COVERAGE: &str = "* Coverage of criterion BRANCH: ";
 
 pub fn generate(java: &Java, directory: &Path, trial: &Trial, seconds_per_class: f64) -> Result<()> {
     let (search, tests) = (seconds_per_class.round().max(1.0), directory.join(TEST_SOURCES));
@@ -26,8 +30,8 @@ pub fn generate(java: &Java, directory: &Path, trial: &Trial, seconds_per_class:
         command.arg("-jar").arg(&java.toolbox.evosuite).arg("-projectCP").arg(&class_path);
         command.args(["-class", class, "-seed", &trial.seed.to_string(), "-Dshow_progress=false"]);
         command.arg(format!("-Dsearch_budget={search}")).arg(format!("-Dtest_dir={}", tests.display()));
-        if trial.tool == Tool::EvosuiteMosa {
-            command.args(["-generateMOSuite", "-Dalgorithm=MOSA"]);
+        if trial.tool == Tool::Evosuite {
+            command.args(BETTER_SETTINGS);
         }
         command.current_dir(scratch.path());
         let outcome = process::attempt(&mut command, Duration::from_secs_f64(search) + GRACE)?;
@@ -35,6 +39,9 @@ pub fn generate(java: &Java, directory: &Path, trial: &Trial, seconds_per_class:
         let written = fs::read_to_string(tests.join(class.replace('.', "/") + "_ESTest.java"));
         if !written.as_ref().is_ok_and(|source| !source.contains(PLACEHOLDER)) {
             eprintln!("EvoSuite wrote no tests for {class}:\n{}", outcome.last_lines());
+        }
+        if let Some(own) = outcome.output.lines().find_map(|line| line.strip_prefix(OWN_COVERAGE)) {
+            eprintln!("EvoSuite's own figure for {class} is {own}");
         }
         Ok(written.is_ok())
     })?;
