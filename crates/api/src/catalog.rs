@@ -72,6 +72,8 @@ pub enum Form {
     /// Calls the function value, or the one method of the interface, that this other callable returns. Its
     /// receiver is always such a call, and its function is that callable's, whose closures it is there to run.
     Use(CallableId),
+    /// Serializes its one argument and reads it back. Its function is one of those that this runs for the class.
+    Serialization,
     /// Makes an HTTP request of its one argument, a struct of this shape among [`ir::Program::requests`].
     Request(usize),
     /// Adds this one of [`ir::Models::context_values`] to the context that is its first argument. A library's

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use api::{
     Case, DecidingInput, Depth, End, Feasibility, InputKind, ListedPath, Observation, PathCondition, PathEnd,
-    PathListing, Project, Result, Value,
+    PathListing, Project, Result,
 };
 use ir::{
     Edge, Flow, Function, FunctionId, Op, Operand, Origin, OriginKind, Path, Program, Role, SiteKind,
@@ -104,10 +104,7 @@ impl Hunt<'_> {
                     .iter()
                     .position(|path| path.edges == edges && self.ends_alike(path, &run, fault))
                 {
-                    let returns_error = run
-                        .effects
-                        .iter()
-                        .any(|effects| matches!(effects.results.last(), Some(Value::Error { .. })));
+                    let returns_error = run.effects.iter().any(api::Effects::has_failed);
                     if witnesses[index].is_none() {
                         let is_same = |_: &Case, other: &Observation| {
                             other.end == run.end && self.own_edges(other, usize::MAX) == edges

@@ -31,6 +31,7 @@ const MUTANT_SHARE: f64 = 0.33;
 const YIELDED_SHARE: f64 = 0.5;
 const STALLED_SHARE: f64 = 0.15;
 const GOALS_TO_A_GAIN: usize = 100;
+const EARLY_ROUND_SHARE: f64 = 0.5;
 const ROUND_SHARE: f64 = 0.25;
 /// How often edges that lost their cases are explored again, and how often rejected tests are replaced.
 const MOST_RETRIES: usize = 2;
@@ -214,11 +215,12 @@ impl Job<'_> {
         !self.project.program().mutants.is_empty() && self.aims.is_empty()
     }
 
-    /// Exploring can yield only between rounds, so the later ones are kept short.
+    /// Functions learn from each other only between rounds, and only then can exploring yield.
     fn span_of_round(&self, round: u32) -> Duration {
-        match self.wants_mutants() && round > ROUNDS_BEFORE_PROOFS {
-            true => self.budget.mul_f64(ROUND_SHARE),
-            false => Duration::MAX,
+        match round {
+            _ if !self.aims.is_empty() => Duration::MAX,
+            ..=ROUNDS_BEFORE_PROOFS => self.budget.mul_f64(EARLY_ROUND_SHARE),
+            _ => self.budget.mul_f64(ROUND_SHARE),
         }
     }
 

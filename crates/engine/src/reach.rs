@@ -2,12 +2,57 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{BlockId, Callee, Cfg, Edge, Function, FunctionId, GlobalId, Op, Program, SiteId, Terminator};
+use ir::{
+    BlockId, Callee, Cfg, Edge, Function, FunctionId, GlobalId, Op, Program, SiteId, Terminator, TypeId,
+};
 
 /// A dynamic call is taken to reach the methods of its name only while there are this few.
 const MOST_NAMESAKES: usize = 4;
 
+/// The project's methods, by the name that a dynamic call gives.
+struct Methods(BTreeMap<String, Vec<FunctionId>>);
+
+impl Methods {
+    fn new(program: &Program) -> Self {
+        let mut methods: BTreeMap<String, Vec<FunctionId>> = BTreeMap::new();
+        for id in program.function_ids().filter(|id| program[*id].kind == ir::FunctionKind::Method) {
+            let key = &program[id].key;
+            let start = key[..key.find('(').unwrap_or(key.len())].rfind('.').map_or(0, |dot| dot + 1);
+            methods.entry(key[start..].to_owned()).or_default().push(id);
+        }
+        Self(methods)
+    }
+
+    fn targets(&self, program: &Program, caller: &Function, op: &Op) -> Vec<FunctionId> {
+        match op {
+            Op::Closure(function, ..) => vec![*function],
+            Op::Call(call) | Op::Defer(call) => match &call.callee {
+                Callee::Function(function, _) => vec![*function],
+                Callee::Method(receiver, name) => self.answering(program, caller.type_of(receiver), name),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// Too many namesakes are narrowed down to the receiver's relatives, and then to its ancestors.
+    fn answering(&self, program: &Program, receiver: TypeId, name: &str) -> Vec<FunctionId> {
+        let (types, mut found) = (&program.types, self.0.get(name).cloned().unwrap_or_default());
+        let owner = |id: &FunctionId| program[*id].params.first().map(|this| program[*id][*this].ty);
+        for with_subtypes in [true, false] {
+            let is_related = |owner: TypeId| {
+                types.implements(receiver, owner) || with_subtypes && types.implements(owner, receiver)
+            };
+            if types.nominal && found.len() > MOST_NAMESAKES {
+                found.retain(|id| owner(id).is_some_and(is_related));
+            }
+        }
+        if found.len() > MOST_NAMESAKES { Vec::new() } else { found }
+    }
+}
+
 pub struct CallGraph {
+    methods: Methods,
     callees: Vec<Vec<FunctionId>>,
     /// By function: the edges of its own sites.
     edges: Vec<Vec<Edge>>,
@@ -17,27 +62,9 @@ pub struct CallGraph {
 
 impl CallGraph {
     pub fn new(program: &Program) -> Self {
-        let mut methods: BTreeMap<&str, Vec<FunctionId>> = BTreeMap::new();
-        for id in program.function_ids().filter(|id| program[*id].kind == ir::FunctionKind::Method) {
-            let key = &program[id].key;
-            let start = key[..key.find('(').unwrap_or(key.len())].rfind('.').map_or(0, |dot| dot + 1);
-            methods.entry(&key[start..]).or_default().push(id);
-        }
-        let callees_of = |op: &Op| match op {
-            Op::Closure(function, ..) => vec![*function],
-            Op::Call(call) | Op::Defer(call) => match &call.callee {
-                Callee::Function(function, _) => vec![*function],
-                Callee::Method(_, name) => methods
-                    .get(&**name)
-                    .filter(|all| all.len() <= MOST_NAMESAKES)
-                    .cloned()
-                    .unwrap_or_default(),
-                _ => Vec::new(),
-            },
-            _ => Vec::new(),
-        };
+        let methods = Methods::new(program);
         let callees = |function: &Function| {
-            function.instructions().flat_map(|instruction| callees_of(&instruction.op)).collect()
+            function.instructions().flat_map(|it| methods.targets(program, function, &it.op)).collect()
         };
         let mut edges = vec![Vec::new(); program.functions.len()];
         for (id, site) in (0..).map(SiteId).zip(&program.sites) {
@@ -55,7 +82,12 @@ impl CallGraph {
                 }
             }
         }
-        Self { callees, edges, initializers }
+        Self { methods, callees, edges, initializers }
+    }
+
+    /// The functions that one operation of the caller may run.
+    pub fn targets(&self, program: &Program, caller: &Function, op: &Op) -> Vec<FunctionId> {
+        self.methods.targets(program, caller, op)
     }
 
     pub fn initializers_of(&self, global: GlobalId) -> impl Iterator<Item = FunctionId> {

@@ -6,6 +6,7 @@ pub(crate) mod library;
 mod needs;
 mod patches;
 mod roles;
+pub(crate) mod serialization;
 mod settings;
 mod survey;
 mod wrappers;
@@ -28,6 +29,8 @@ pub enum Member {
     Call(MethodId),
     /// Assigns its second parameter to this field of its first: by reflection if the form is `Injection`.
     Assign(FieldId),
+    /// Writes an object of this class to a stream, and reads it back.
+    Serialize(ClassId),
 }
 
 pub(crate) struct Offer {
@@ -184,6 +187,7 @@ impl Builder<'_> {
         let marked: Vec<_> = match member {
             Member::Call(id) => self.classes[id].params.iter().map(|it| (&it.setting, &it.typed)).collect(),
             Member::Assign(id) => vec![(&self.classes[id].setting, &self.classes[id].typed)],
+            Member::Serialize(_) => Vec::new(),
         };
         let (id, first) = (CallableId(self.offer.members.len() as u32), callable.params.len() - marked.len());
         for (index, (expression, typed)) in (first..).zip(marked) {

@@ -255,6 +255,8 @@ pub enum Static {
     Field(FieldId),
     /// `T.class`, for this type.
     ClassLiteral(TypeId),
+    /// An expression of this class.
+    Specimen(ClassId, &'static crate::Specimen),
 }
 
 impl Class {

@@ -28,6 +28,7 @@ mod page;
 mod patch;
 mod round_trip;
 mod sent;
+mod serialization;
 mod sharing;
 mod state;
 mod title;

@@ -15,6 +15,7 @@ mod project;
 mod record;
 pub mod run;
 pub mod source;
+mod specimens;
 mod stash;
 mod style;
 mod text;
@@ -23,3 +24,4 @@ mod upkeep;
 mod written;
 
 pub use project::{Java, JavaProject};
+pub use specimens::Specimen;

@@ -54,3 +54,41 @@ fn java_branches_behind_a_crash_with_several_causes_are_reached() {
 
     assert!(project.files().contains_key("src/test/java/shop/$Inks$TableTest.java"));
 }
+
+#[test]
+fn java_objects_are_compared_serialized_and_reflected_on() {
+    let project = Project::unpack(include_str!("fixtures/objects_java.txt")).with_pom();
+    let methods =
+        ["Label#equals", "Label#readObject", "Finish#readResolve", "Columns#width", "Columns#isStored"];
+    let targets = methods.map(|it| format!("--target={it}"));
+    let arguments: Vec<&str> =
+        ["generate", "--budget=600"].into_iter().chain(targets.iter().map(|it| &**it)).collect();
+
+    project.run(&arguments).exits(0);
+
+    let expected = [
+        ("Label", "label.equals(label)"),
+        ("Label", "Label copy = serializedCopy(label, Label.class);"),
+        ("Label", "assertEquals(label, copy);"),
+        ("Label", "assertEquals(2, copy.getPrints());"),
+        ("Finish", "assertSame(Finish.GLOSS, copy);"),
+        ("Columns", "TypeVariable<?> type ="),
+        ("Columns", "AbstractList.class.getDeclaredField(\"modCount\")"),
+    ];
+    for (class, code) in expected {
+        let tests = project.read(&format!("src/test/java/shop/{class}Test.java"));
+        assert!(tests.contains(code), "no {code} in {tests}");
+    }
+}
+
+#[test]
+fn code_that_reads_json_gets_documents_of_its_own_words() {
+    let source = "package fees\n\nimport \"encoding/json\"\n\nfunc IsWaivedInJSON(text string) bool {\n\
+        \tvar fee map[string]map[string]any\n\tif json.Unmarshal([]byte(text), &fee) != nil {\n\t\treturn false\n\t}\n\
+        \tif fee[\"terms\"][\"waiver\"] != nil {\n\t\treturn true\n\t}\n\treturn false\n}\n";
+    let project = Project::new(&[("fees.go", source)]);
+
+    project.run(&["generate", "--target=fees.go:11", "--budget=600"]).exits(0);
+
+    assert!(project.read("fees_test.go").contains(r#""terms":{"#));
+}

@@ -1,10 +1,10 @@
 //! Offers the other functions what a turn's best cases took and gave.
 
-use api::{Case, Depth, End, Result, Value};
+use api::{Depth, End, Result, Value};
 
 use super::archive::{Candidate, Route};
 use super::turn::Turn;
-use crate::inputs::{self, Pool};
+use crate::inputs::{self, Lender, Pool};
 
 const MOST_HARVESTED: usize = 16;
 
@@ -33,7 +33,7 @@ impl Turn<'_, '_> {
     }
 
     /// The first of the calls that returned by the most edges.
-    fn deepest<'c>(&self, found: impl DoubleEndedIterator<Item = &'c Candidate>) -> Option<Case> {
+    fn deepest<'c>(&self, found: impl DoubleEndedIterator<Item = &'c Candidate>) -> Option<Lender> {
         let can_lend = |it: &&Candidate| {
             it.lead.case.args.len() > 1
                 && it.edges.values().all(|standing| !standing.panics)
@@ -41,6 +41,10 @@ impl Turn<'_, '_> {
                 && !it.lead.case.contains(|value| matches!(value, Value::SameAs(_)))
         };
         let depth = |it: &&Candidate| it.edges.values().filter(|it| it.route != Route::Setup).count();
-        found.rev().filter(can_lend).max_by_key(depth).map(|it| it.lead.case.clone())
+        found
+            .rev()
+            .filter(can_lend)
+            .max_by_key(depth)
+            .map(|it| Lender { case: it.lead.case.clone(), edges: depth(&it) })
     }
 }

@@ -210,7 +210,7 @@ impl<'a> Explorer<'a> {
         self.blame.absorb(gains.blame);
         self.banned.extend(gains.repeats);
         gains.values.into_iter().for_each(|(ty, value)| self.pool.add(ty, value));
-        gains.lender.into_iter().for_each(|case| self.pool.add_lender(self.workshop.scope, case));
+        gains.lender.into_iter().for_each(|lender| self.pool.add_lender(self.workshop.scope, lender));
         gains.mishaps.into_iter().for_each(|mishap| Mishap::merge(&mut self.mishaps, mishap));
         for (edge, reason) in gains.obstacles {
             // That an edge was taken and then went wrong says more than what blocked other runs.

@@ -60,7 +60,7 @@ pub struct Memory {
     /// For each open edge whose condition has been reached, the nearest miss.
     pub nearest: BTreeMap<Edge, (f64, Parent)>,
     /// For each edge that was its function's last before a panic, a case that ended so.
-    pub wrecks: BTreeMap<Edge, Parent>,
+    pub wrecks: BTreeMap<Edge, super::wreck::Wreck>,
     /// Cases for the solver to start from, the most promising first.
     pub unsolved: VecDeque<Lead>,
     /// The paths that have led to the condition of an open edge.
@@ -75,6 +75,8 @@ pub struct Memory {
     pub patches: Vec<GlobalId>,
     /// Hashes of the cases that patches have been added to.
     pub tried: FxHashSet<u64>,
+    /// How often the nearest miss of each edge has been a parent.
+    pub breedings: FxHashMap<Edge, u32>,
     /// How often times have been moved for the sake of each edge.
     pub moves: FxHashMap<Edge, u32>,
 }

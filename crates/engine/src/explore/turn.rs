@@ -22,6 +22,7 @@ use crate::select::isolate;
 use crate::workshop::{Bench, Workshop};
 
 const ORDINARY_SEEDS: usize = 12;
+const SEEDS_WITH_TWINS: usize = 3;
 const MOST_ANSWER_ROUNDS: usize = 4;
 const MOST_PARENTS: usize = 300;
 const MOST_HINTS: usize = 24;
@@ -37,8 +38,7 @@ const HAZARD_COST: u64 = 600_000;
 pub struct Gains {
     pub archive: Archive,
     pub values: Vec<(TypeId, Value)>,
-    /// The call that returned by the most edges.
-    pub lender: Option<Case>,
+    pub lender: Option<inputs::Lender>,
     pub obstacles: BTreeMap<Edge, Reason>,
     pub mishaps: Vec<Mishap>,
     pub blame: Blame,
@@ -68,7 +68,9 @@ pub struct Turn<'a, 'b> {
     pub spent: u64,
     pub deadline: Instant,
     pub gains: Gains,
-    counts: FxHashMap<Edge, u32>,
+    pub levers: FxHashMap<ir::SiteId, inputs::Levers<'a>>,
+    /// How often the latest run took each edge.
+    pub counts: FxHashMap<Edge, u32>,
 }
 
 pub fn take_turn(
@@ -102,6 +104,7 @@ pub fn take_turn(
             spent: 0,
             deadline,
             gains: Gains::default(),
+            levers: FxHashMap::default(),
             counts: FxHashMap::default(),
         };
         if let Some(replay) = subject.replay.take() {
@@ -163,7 +166,12 @@ impl Turn<'_, '_> {
         self.attempt(recorded.into_iter().zip(ordinary.iter().cycle()).map(replay).collect())?;
         let replaced: Vec<Case> =
             ordinary.iter().filter_map(|case| self.factory.with_stand_ins(case)).collect();
-        for case in replaced.into_iter().chain(ordinary) {
+        let twins: Vec<Case> = ordinary
+            .iter()
+            .take(SEEDS_WITH_TWINS)
+            .flat_map(|it| self.factory.with_receiver_twice(it))
+            .collect();
+        for case in replaced.into_iter().chain(ordinary).chain(twins) {
             if self.hazards < 2 {
                 self.attempt(vec![Lead { case, source: Source::Search, record: None }])?;
             }

@@ -12,6 +12,9 @@ const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 /// A case that costs more sets private state by hand, or is long.
 pub const CLUTTERED: u32 = 40;
 
+/// A global may stand for a whole expression, and then has that for its name.
+const SHORT_NAME: usize = 40;
+
 /// A service's test is expected to need this many times as much setting up.
 const SERVICE_LENIENCY: u32 = 3;
 
@@ -188,7 +191,8 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         {
             6
         }
-        Value::Global(_) | Value::Context(ContextState::Cancelled | ContextState::Expired) => 2,
+        Value::Global(global) => 2 + scope.program[*global].name.len().saturating_sub(SHORT_NAME) as u32 / 4,
+        Value::Context(ContextState::Cancelled | ContextState::Expired) => 2,
         _ => 1,
     };
     if value.parts().is_empty() {

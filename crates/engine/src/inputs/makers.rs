@@ -1,11 +1,15 @@
 //! For each type, what the catalog offers to make one or to change one.
 
+use std::collections::BTreeSet;
+
 use api::{Callable, CallableId, Form, Scope, Value};
-use ir::{Const, FunctionId, GlobalId, Kind, Op, Role, TypeId};
+use ir::{Const, FunctionId, GlobalId, Kind, Op, Role, TypeId, Types};
 use rustc_hash::FxHashMap;
 
 use super::reads::{self, Reads};
-use super::words::{Words, fields_used};
+use super::rescue::ADDING;
+use super::samples::words_in;
+use super::words::{Words, fields_used, fields_written};
 use crate::reach::CallGraph;
 
 /// How many of the functions that a method calls are looked through for the fields that it touches.
@@ -17,6 +21,8 @@ pub struct Makers {
     none: Sources,
     /// The fields that each mutator touches.
     fields: FxHashMap<CallableId, Vec<String>>,
+    /// By the name of a field.
+    changers: FxHashMap<String, Changers>,
     reads: FxHashMap<FunctionId, Reads>,
     /// What makes the HTTP requests for each function that takes one.
     requests: std::collections::BTreeMap<FunctionId, Vec<CallableId>>,
@@ -41,6 +47,14 @@ pub struct Sources {
     pub constants: Vec<Value>,
 }
 
+/// The mutators that change a field, or what it holds.
+#[derive(Default)]
+pub(super) struct Changers {
+    /// Those that are named for setting or adding, and do it themselves.
+    pub direct: Vec<CallableId>,
+    pub indirect: Vec<CallableId>,
+}
+
 pub fn value_of(constant: &Const) -> Value {
     match constant {
         Const::Zero => Value::Zero,
@@ -60,32 +74,33 @@ pub fn product(scope: Scope, callable: &Callable) -> Option<TypeId> {
         [made, error] if is_error(error) => Some(*made),
         _ => None,
     }
-    .filter(|made| !is_error(made))
+    .filter(|made| !is_error(made) && callable.form != Form::Serialization)
+}
+
+fn pointee(types: &Types, ty: TypeId) -> TypeId {
+    if let Kind::Pointer(pointee) = types.kind(ty) { *pointee } else { ty }
+}
+
+fn is_declared(types: &Types, ty: TypeId) -> bool {
+    let is_named = |ty: &TypeId| types[*ty].name.as_ref().is_some_and(|name| !name.package.is_empty());
+    [ty, pointee(types, ty)].iter().any(is_named)
+}
+
+fn is_modelled(types: &Types, ty: TypeId) -> bool {
+    matches!(types[ty].role, Some(Role::Immutable | Role::Approximate))
+}
+
+/// The types of the places that can hold a value as it is.
+fn holders(types: &Types, ty: TypeId) -> impl Iterator<Item = TypeId> {
+    let kind = |ty: TypeId| std::mem::discriminant(types.kind(ty));
+    std::iter::once(ty)
+        .chain(types[ty].supertypes.iter().copied().filter(move |other| kind(*other) == kind(ty)))
 }
 
 impl Makers {
     pub fn new(scope: Scope, calls: &CallGraph) -> Self {
-        let (program, types) = (scope.program, &scope.program.types);
         let mut makers = Self { reads: reads::of_package(scope), ..Self::default() };
-        let pointee = |ty| if let Kind::Pointer(pointee) = types.kind(ty) { *pointee } else { ty };
-        let is_declared = |ty| {
-            [ty, pointee(ty)]
-                .iter()
-                .any(|ty| types[*ty].name.as_ref().is_some_and(|name| !name.package.is_empty()))
-        };
-        let same_kind = |a: TypeId, b: TypeId| {
-            std::mem::discriminant(types.kind(a)) == std::mem::discriminant(types.kind(b))
-        };
-        // The places that can hold a value as it is.
-        let holders = |ty: TypeId| {
-            std::iter::once(ty)
-                .chain(types[ty].supertypes.iter().copied().filter(move |other| same_kind(ty, *other)))
-        };
-        let mut ids: Vec<CallableId> = scope
-            .catalog
-            .callable_ids()
-            .filter(|id| !matches!(scope.catalog[*id].form, Form::Use(_)))
-            .collect();
+        let mut ids: Vec<CallableId> = scope.catalog.callable_ids().collect();
         ids.sort_by_key(|id| {
             let callable = &scope.catalog[*id];
             (
@@ -93,105 +108,106 @@ impl Makers {
                 callable.form != Form::Constructor && !callable.name.to_lowercase().starts_with("new"),
             )
         });
-        let mut inherited = Vec::new();
+        let mut of_subtypes = Vec::new();
         for id in ids {
-            let callable = &scope.catalog[id];
-            if let Form::Request(shape) = callable.form {
-                makers.requests.entry(program.requests[shape].function).or_default().push(id);
-                continue;
-            }
-            if let Form::Carry(value) = callable.form {
-                makers.carriers.push((id, value));
-                continue;
-            }
-            if super::database::uses_hidden_database(scope, calls, callable) {
-                continue;
-            }
-            let is_modelled =
-                |ty: &TypeId| matches!(types[*ty].role, Some(Role::Immutable | Role::Approximate));
-            if let Some(made) =
-                product(scope, callable).filter(|made| is_declared(*made) && !is_modelled(made))
-            {
-                let is_derived = callable.is_method
-                    || callable.params.iter().any(|param| pointee(param.ty) == pointee(made));
-                // A model is built, and not got from other objects.
-                let is_roundabout =
-                    is_derived && scope.catalog.models.contains(&made) && callable.name != "build";
-                for holder in holders(made).filter(|_| !is_roundabout) {
-                    match (is_derived, holder == made) {
-                        (true, _) => makers.of_mut(holder).producers.push(id),
-                        (false, true) => makers.of_mut(holder).constructors.push(id),
-                        (false, false) => inherited.push((holder, id)),
-                    }
+            match scope.catalog[id].form {
+                Form::Use(_) => {}
+                Form::Request(shape) => {
+                    makers.requests.entry(scope.program.requests[shape].function).or_default().push(id)
                 }
-            }
-            let Some(receiver) = callable.params.first().filter(|_| callable.is_method).map(|param| param.ty)
-            else {
-                continue;
-            };
-            if callable.form == Form::Initializer {
-                makers.of_mut(receiver).initializers.push(id);
-                continue;
-            }
-            let is_shared = matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
-            let is_declared_shared = is_shared && !is_modelled(&receiver);
-            // What a thread goes on to do would race with the call under test.
-            let mut bodies =
-                callable.function.into_iter().flat_map(|function| calls.nearest(function, MOST_CALLEES));
-            let starts_thread = bodies.any(|body| {
-                program[body].instructions().any(|it| matches!(it.op, Op::Opaque { reason: Op::THREAD, .. }))
-            });
-            if is_declared_shared && callable.form != Form::Observer && !starts_thread {
-                makers.add_mutator(receiver, id, callable.form);
-                if pointee(receiver) != receiver && !types.nominal {
-                    makers.add_mutator(pointee(receiver), id, callable.form);
+                Form::Carry(value) => makers.carriers.push((id, value)),
+                _ if super::database::uses_hidden_database(scope, calls, &scope.catalog[id]) => {}
+                _ => {
+                    makers.add_maker(scope, id, &mut of_subtypes);
+                    makers.add_method(scope, calls, id);
                 }
-                let functions =
-                    callable.function.into_iter().flat_map(|function| calls.nearest(function, MOST_CALLEES));
-                makers.fields.insert(
-                    id,
-                    functions
-                        .flat_map(|function| fields_used(program, function))
-                        .map(str::to_owned)
-                        .collect(),
-                );
             }
         }
-        inherited.into_iter().for_each(|(holder, id)| makers.of_mut(holder).constructors.push(id));
-        let declared: FxHashMap<TypeId, Vec<CallableId>> = (makers.by_type.iter())
+        of_subtypes.into_iter().for_each(|(holder, id)| makers.of_mut(holder).constructors.push(id));
+        makers.inherit_mutators(scope);
+        makers.drop_idle_mutators(scope);
+        makers.add_named_values(scope);
+        makers
+    }
+
+    /// The constructors of subtypes are held back, so that they come after a type's own.
+    fn add_maker(&mut self, scope: Scope, id: CallableId, of_subtypes: &mut Vec<(TypeId, CallableId)>) {
+        let (types, callable) = (&scope.program.types, &scope.catalog[id]);
+        let made = product(scope, callable).filter(|it| is_declared(types, *it) && !is_modelled(types, *it));
+        let Some(made) = made else { return };
+        let is_derived = callable.is_method
+            || callable.params.iter().any(|param| pointee(types, param.ty) == pointee(types, made));
+        // A model is built, and not got from other objects.
+        let is_roundabout = is_derived && scope.catalog.models.contains(&made) && callable.name != "build";
+        for holder in holders(types, made).filter(|_| !is_roundabout) {
+            match (is_derived, holder == made) {
+                (true, _) => self.of_mut(holder).producers.push(id),
+                (false, true) => self.of_mut(holder).constructors.push(id),
+                (false, false) => of_subtypes.push((holder, id)),
+            }
+        }
+    }
+
+    fn add_method(&mut self, scope: Scope, calls: &CallGraph, id: CallableId) {
+        let (program, types, callable) = (scope.program, &scope.program.types, &scope.catalog[id]);
+        let Some(receiver) = callable.params.first().filter(|_| callable.is_method).map(|param| param.ty)
+        else {
+            return;
+        };
+        if callable.form == Form::Initializer {
+            return self.of_mut(receiver).initializers.push(id);
+        }
+        let is_shared = matches!(types.kind(receiver), Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_));
+        let bodies = callable.function.map_or(Vec::new(), |it| calls.nearest(it, MOST_CALLEES));
+        // What a thread goes on to do would race with the call under test.
+        let starts_thread = bodies.iter().any(|body| {
+            program[*body].instructions().any(|it| matches!(it.op, Op::Opaque { reason: Op::THREAD, .. }))
+        });
+        if is_shared && !is_modelled(types, receiver) && callable.form != Form::Observer && !starts_thread {
+            self.add_mutator(receiver, id, callable.form);
+            if pointee(types, receiver) != receiver && !types.nominal {
+                self.add_mutator(pointee(types, receiver), id, callable.form);
+            }
+            self.note_fields(scope, id, &bodies);
+        }
+    }
+
+    fn inherit_mutators(&mut self, scope: Scope) {
+        let declared: FxHashMap<TypeId, Vec<CallableId>> = (self.by_type.iter())
             .map(|(ty, sources)| (*ty, [&sources.mutators[..], &sources.injections].concat()))
             .collect();
-        for (ty, subtype) in types.iter() {
+        for (ty, subtype) in scope.program.types.iter() {
             for id in subtype.supertypes.iter().filter_map(|supertype| declared.get(supertype)).flatten() {
-                makers.add_mutator(ty, *id, scope.catalog[*id].form);
+                self.add_mutator(ty, *id, scope.catalog[*id].form);
             }
         }
-        // Calling a service that holds nothing but its dependencies prepares nothing.
+    }
+
+    /// Calling a service that holds nothing but its dependencies prepares nothing.
+    fn drop_idle_mutators(&mut self, scope: Scope) {
+        let types = &scope.program.types;
         for ty in &scope.catalog.services {
-            let sources = makers.of_mut(*ty);
+            let sources = self.of_mut(*ty);
             let given =
                 sources.constructors.iter().map(|id| scope.catalog[*id].params.len()).max().unwrap_or(0);
-            if types.fields(pointee(*ty)).len() <= sources.injections.len() + given {
+            if types.fields(pointee(types, *ty)).len() <= sources.injections.len() + given {
                 sources.mutators.retain(|id| sources.setters.contains(id));
             }
         }
+    }
+
+    fn add_named_values(&mut self, scope: Scope) {
+        let (program, types) = (scope.program, &scope.program.types);
         // An error that the code never mentions would only puzzle a reader.
-        for global in scope
-            .catalog
-            .variables
-            .keys()
-            .filter(|global| types[program[**global].ty].role != Some(Role::Error))
-        {
-            holders(program[*global].ty).for_each(|holder| makers.of_mut(holder).globals.push(*global));
+        let is_error = |global: &GlobalId| types[program[*global].ty].role == Some(Role::Error);
+        for global in scope.catalog.variables.keys().filter(|global| !is_error(global)) {
+            holders(types, program[*global].ty).for_each(|holder| self.of_mut(holder).globals.push(*global));
         }
-        for constant in program
-            .constants
-            .iter()
-            .filter(|constant| is_declared(constant.ty) || types[constant.ty].role == Some(Role::Enumerated))
-        {
-            makers.of_mut(constant.ty).constants.push(value_of(&constant.value));
+        for constant in &program.constants {
+            if is_declared(types, constant.ty) || types[constant.ty].role == Some(Role::Enumerated) {
+                self.of_mut(constant.ty).constants.push(value_of(&constant.value));
+            }
         }
-        makers
     }
 
     fn add_mutator(&mut self, ty: TypeId, id: CallableId, form: Form) {
@@ -200,6 +216,29 @@ impl Makers {
         if form == Form::Setter {
             sources.setters.push(id);
         }
+    }
+
+    /// `bodies` are the mutator's own, and then those that it calls.
+    fn note_fields(&mut self, scope: Scope, mutator: CallableId, bodies: &[FunctionId]) {
+        // Putting something into a list or a map only reads the field that holds it.
+        let words = words_in(&scope.catalog[mutator].name);
+        let puts = words.first().is_some_and(|verb| verb == "set" || ADDING.contains(&verb.as_str()));
+        let mut seen = BTreeSet::new();
+        for (depth, body) in bodies.iter().enumerate() {
+            let changed = fields_written(scope.program, *body)
+                .chain(fields_used(scope.program, *body).filter(|_| puts));
+            for field in changed.filter(|field| seen.insert(*field)) {
+                let changers = self.changers.entry(field.to_owned()).or_default();
+                if depth == 0 && puts { &mut changers.direct } else { &mut changers.indirect }.push(mutator);
+            }
+        }
+        let used = bodies.iter().flat_map(|body| fields_used(scope.program, *body));
+        self.fields.insert(mutator, used.map(str::to_owned).collect());
+    }
+
+    pub(super) fn changers(&self, field: &str) -> &Changers {
+        static NONE: Changers = Changers { direct: Vec::new(), indirect: Vec::new() };
+        self.changers.get(field).unwrap_or(&NONE)
     }
 
     /// Whether the mutator touches a field that the code does. One whose body is unknown may.

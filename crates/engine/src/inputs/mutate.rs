@@ -1,6 +1,6 @@
 //! Changes the shape of a case: its lists, its call sequences, its aliases and its globals.
 
-use api::{Case, Operands, Part, Root, Slot, Value};
+use api::{Case, Operands, Part, Place, Slot, Value};
 use ir::{Kind, Role};
 use rand::Rng;
 
@@ -52,7 +52,7 @@ impl Factory<'_> {
         case.number_fakes();
     }
 
-    fn change(&mut self, case: &mut Case, slots: &[Slot], hints: &[Operands]) {
+    pub(super) fn change(&mut self, case: &mut Case, slots: &[Slot], hints: &[Operands]) {
         if (slots.is_empty() || self.chance(0.02)) && self.set_global(case) {
             return;
         }
@@ -61,13 +61,7 @@ impl Factory<'_> {
         let slot = if other.place.parts.len() < one.place.parts.len() { other } else { one };
         let old = case.at(&slot.place).clone();
         let class = self.class_of(&old, slot.ty);
-        let is_receiver_to_prepare = slot.place.parts.last() == Some(&Part::Inner) && {
-            let outer = api::Place {
-                root: slot.place.root,
-                parts: slot.place.parts[..slot.place.parts.len() - 1].to_vec(),
-            };
-            matches!(case.at(&outer), Value::Prepared(..))
-        };
+        let is_receiver_to_prepare = is_being_prepared(case, &slot.place);
         let new = match self.random.random_range(0..100) {
             _ if slots.len() > MOST_SLOTS => Value::Zero,
             0..=3 if !is_receiver_to_prepare => Value::Zero,
@@ -100,29 +94,6 @@ impl Factory<'_> {
         let declared = &self.scope.program[*global];
         case.globals.insert(*global, self.present(declared.ty, &declared.name));
         true
-    }
-
-    /// A copy of another value of the type, or the very same argument.
-    fn twin(&mut self, case: &Case, slots: &[Slot], slot: &Slot) -> Option<Value> {
-        let others: Vec<&Slot> =
-            slots.iter().filter(|other| other.ty == slot.ty && other.place != slot.place).collect();
-        let other = self.pick(&others)?;
-        let is_shared = matches!(
-            self.scope.program.types.kind(slot.ty),
-            Kind::Pointer(_) | Kind::Map(..) | Kind::Slice(_)
-        );
-        match (other.place.root, slot.place.root) {
-            (Root::Arg(earlier), Root::Arg(later))
-                if is_shared
-                    && earlier < later
-                    && other.place.parts.is_empty()
-                    && slot.place.parts.is_empty()
-                    && self.chance(0.5) =>
-            {
-                Some(Value::SameAs(earlier))
-            }
-            _ => Some(case.at(&other.place).clone()).filter(|value| !matches!(value, Value::SameAs(_))),
-        }
     }
 
     /// A value near the old one.
@@ -207,6 +178,12 @@ impl Factory<'_> {
         items.truncate(MOST_ITEMS);
         items
     }
+}
+
+/// Whether the place holds the object that a [`Value::Prepared`] makes its calls on.
+pub(super) fn is_being_prepared(case: &Case, place: &Place) -> bool {
+    let [outer @ .., Part::Inner] = &place.parts[..] else { return false };
+    matches!(outer.iter().fold(case.at(&Place::new(place.root)), Value::part), Value::Prepared(..))
 }
 
 /// One spelling for each zero, so that equal keys compare equal.

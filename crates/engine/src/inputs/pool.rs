@@ -19,9 +19,15 @@ const MOST_PARTS: usize = 40;
 pub struct Pool {
     by_type: FxHashMap<TypeId, Vec<Value>>,
     added: usize,
-    /// Whole calls that got far, by the type and name of each parameter.
-    lenders: FxHashMap<TypeId, BTreeMap<String, Vec<Arc<Case>>>>,
+    /// Whole calls that got far, by the type and name of each parameter, the furthest first.
+    lenders: FxHashMap<TypeId, BTreeMap<String, Vec<Arc<Lender>>>>,
     pub recorded: traffic::Values,
+}
+
+/// A call that returned, and by how many edges.
+pub struct Lender {
+    pub case: Case,
+    pub edges: usize,
 }
 
 fn size(value: &Value) -> usize {
@@ -60,16 +66,16 @@ impl Pool {
         }
     }
 
-    pub fn lenders(&self, param: &Param) -> &[Arc<Case>] {
+    pub fn lenders(&self, param: &Param) -> &[Arc<Lender>] {
         self.lenders.get(&param.ty).and_then(|by_name| by_name.get(&param.name)).map_or(&[], Vec::as_slice)
     }
 
     /// Keeps a call's arguments together, since an index may suit only the table that it came with.
-    pub fn add_lender(&mut self, scope: Scope, case: Case) {
-        let (callable, case) = (&scope.catalog[case.callable], Arc::new(case));
+    pub fn add_lender(&mut self, scope: Scope, lender: Lender) {
+        let (callable, lender) = (&scope.catalog[lender.case.callable], Arc::new(lender));
         for param in callable.params.iter().skip(usize::from(callable.is_method)) {
             let lenders = self.lenders.entry(param.ty).or_default().entry(param.name.clone()).or_default();
-            lenders.insert(0, case.clone());
+            lenders.insert(lenders.partition_point(|it| it.edges > lender.edges), lender.clone());
             lenders.truncate(MOST_LENDERS);
         }
     }
@@ -77,8 +83,7 @@ impl Pool {
     /// What a call that succeeded offers: its arguments, its result, and the receiver that it changed.
     pub fn harvest(scope: Scope, case: &Case, effects: &Effects) -> Vec<(TypeId, Value)> {
         let (callable, types) = (&scope.catalog[case.callable], &scope.program.types);
-        let failed = effects.results.last().is_some_and(|last| matches!(last, Value::Error { .. }));
-        if failed
+        if effects.has_failed()
             || matches!(callable.form, api::Form::Use(_))
             || !case.globals.is_empty() && callable.params.is_empty()
             || case.contains(|value| matches!(value, Value::SameAs(_)))

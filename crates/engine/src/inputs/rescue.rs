@@ -7,7 +7,7 @@ use rand::Rng;
 use super::pool::prepared;
 use super::{Factory, words_in};
 
-const ADDING: [&str; 6] = ["add", "put", "append", "insert", "push", "offer"];
+pub(super) const ADDING: [&str; 6] = ["add", "put", "append", "insert", "push", "offer"];
 /// What is added to a container may be a container in turn.
 const DEEPEST_FILLING: u32 = 2;
 
@@ -49,9 +49,11 @@ impl Factory<'_> {
         if lenders.len() < 2 {
             return false;
         }
-        let Some(lender) = self.pick(&lenders).and_then(|lenders| self.pick(lenders)) else { return false };
+        let Some(lender) = self.pick(&lenders).and_then(|lenders| self.pick_early(lenders)) else {
+            return false;
+        };
         for (arg, param) in case.args.iter_mut().zip(&own.params).skip(skipped) {
-            let mut offered = catalog[lender.callable].params.iter().zip(&lender.args);
+            let mut offered = catalog[lender.case.callable].params.iter().zip(&lender.case.args);
             if let Some((_, value)) =
                 offered.find(|(other, _)| other.ty == param.ty && other.name == param.name)
             {
@@ -85,7 +87,7 @@ impl Factory<'_> {
     }
 
     /// The object with something in it, if it has a method that adds.
-    fn filled(&mut self, value: Value, ty: TypeId, depth: u32) -> Value {
+    pub(super) fn filled(&mut self, value: Value, ty: TypeId, depth: u32) -> Value {
         let mut value = match value {
             _ if depth > DEEPEST_FILLING => return value,
             Value::Boxed(held, inner) => {
@@ -96,7 +98,11 @@ impl Factory<'_> {
             _ => return value,
         };
         let mutators = &self.makers.of(self.class_of(&value, ty)).mutators;
-        let adders: Vec<CallableId> = mutators.iter().copied().filter(|it| self.adds(*it)).collect();
+        let mut adders: Vec<CallableId> = mutators.iter().copied().filter(|it| self.adds(*it)).collect();
+        // What the code reads through an interface does not show among its fields.
+        if self.chance(0.5) {
+            adders.retain(|adder| self.makers.bears_on(*adder, self.words));
+        }
         if let Some(adder) = self.pick(&adders) {
             for _ in 0..self.random.random_range(1..=2) {
                 let call = self.afresh(|this| this.invocation(*adder, 1, 1));
@@ -106,7 +112,7 @@ impl Factory<'_> {
         value
     }
 
-    fn with_filled_arguments(&mut self, mut call: Invocation, depth: u32) -> Invocation {
+    pub(super) fn with_filled_arguments(&mut self, mut call: Invocation, depth: u32) -> Invocation {
         let params = self.scope.catalog[call.callable].params.iter().rev();
         for (arg, param) in call.args.iter_mut().rev().zip(params) {
             *arg = self.filled(std::mem::take(arg), param.ty, depth + 1);
@@ -118,6 +124,5 @@ impl Factory<'_> {
         let words = words_in(&self.scope.catalog[mutator].name);
         words.first().is_some_and(|verb| ADDING.contains(&verb.as_str()))
             && words.last().is_some_and(|noun| noun != "listener")
-            && self.makers.bears_on(mutator, self.words)
     }
 }

@@ -7,6 +7,10 @@ pub const MOMENT: i64 = 1_741_948_200;
 const TEXTS: &[(&[&str], &[&str])] = &[
     (&["firstname", "givenname"], &["Ada", "Grace"]),
     (&["lastname", "surname", "familyname"], &["Lovelace", "Hopper"]),
+    (&["classname"], &["java.lang.String", "int", "java.util.Map.Entry", "java.lang.String[]"]),
+    (&["methodname"], &["toString", "length", "getMessage", "valueOf"]),
+    (&["fieldname"], &["value", "MAX_VALUE", "TYPE"]),
+    (&["algorithm"], &["SHA-256", "MD5", "HmacSHA256", "AES"]),
     (&["street", "detailaddress", "postaladdress"], &["12 Harbour Road"]),
     (&["city", "town"], &["Leeds", "Porto"]),
     (&["province", "county"], &["Yorkshire"]),

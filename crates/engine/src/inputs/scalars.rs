@@ -86,6 +86,11 @@ impl Factory<'_> {
     }
 
     pub(super) fn text(&mut self, name: &str) -> Vec<u8> {
+        if let Some(notation) = self.words.notation
+            && self.dare(0.4)
+        {
+            return self.document(notation);
+        }
         if self.dare(0.7) {
             let mut text = self.word();
             while self.chance(0.3) {
@@ -158,6 +163,7 @@ impl Factory<'_> {
             4 => self.pick(&self.words.examples).cloned(),
             5 | 6 => self.matching(),
             7 => Some(self.odd_integer().to_string().into_bytes()),
+            8 => self.words.notation.map(|notation| self.document(notation)),
             _ => None,
         };
         word.unwrap_or_else(|| {

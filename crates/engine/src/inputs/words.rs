@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ir::{Callee, Const, FunctionId, GlobalId, Op, Operand, Program, Terminator, TypeId};
+use ir::{Callee, Const, Function, FunctionId, GlobalId, Op, Operand, Program, Terminator, TypeId};
 use regex_syntax::hir::Hir;
 
+use super::documents::Notation;
 use super::{pattern, samples};
 use crate::reach::CallGraph;
 
@@ -29,6 +30,8 @@ pub struct Words {
     /// Suggested by the names of the function and of the library calls that it reaches, and by its comment.
     pub examples: Vec<Vec<u8>>,
     pub patterns: Vec<Hir>,
+    /// What the names of the nearest functions say that text is written in.
+    pub notation: Option<Notation>,
     pub integers: Vec<i128>,
     pub floats: Vec<f64>,
     /// The methods called through interfaces.
@@ -52,15 +55,26 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
+pub(super) fn field_of<'p>(program: &'p Program, function: &Function, op: &Op) -> Option<&'p str> {
+    let (Op::FieldAddress(object, index) | Op::Field(object, index)) = op else { return None };
+    let (types, ty) = (&program.types, function.type_of(object));
+    Some(&types.fields(types.element(ty).unwrap_or(ty)).get(*index as usize)?.name)
+}
+
 pub fn fields_used(program: &Program, id: FunctionId) -> impl Iterator<Item = &str> {
-    let (function, types) = (&program[id], &program.types);
-    function.instructions().filter_map(move |instruction| {
-        let (Op::FieldAddress(object, index) | Op::Field(object, index)) = &instruction.op else {
-            return None;
-        };
-        let ty = function.type_of(object);
-        Some(&*types.fields(types.element(ty).unwrap_or(ty)).get(*index as usize)?.name)
-    })
+    program[id].instructions().filter_map(move |it| field_of(program, &program[id], &it.op))
+}
+
+/// The fields that the function assigns to.
+pub(super) fn fields_written(program: &Program, id: FunctionId) -> impl Iterator<Item = &str> {
+    let function = &program[id];
+    let stores = function.instructions().filter_map(|instruction| match instruction.op {
+        Op::Store(Operand::Local(address), _) => Some(address),
+        _ => None,
+    });
+    let addresses: BTreeSet<_> = stores.collect();
+    let is_stored_to = move |it: &&ir::Instruction| it.targets.iter().any(|local| addresses.contains(local));
+    function.instructions().filter(is_stored_to).filter_map(move |it| field_of(program, function, &it.op))
 }
 
 impl Words {
@@ -75,6 +89,8 @@ impl Words {
         for function in functions.iter().take(MOST_FUNCTIONS_READ) {
             words.read_code(program, *function);
         }
+        let mut names = functions.iter().take(MOST_FUNCTIONS_READ / 2).map(|it| &*program[*it].name);
+        words.notation = names.find_map(Notation::named_in);
         words.checks_passwords = super::passwords::are_checked(program, functions);
         words.dated = super::database::dated_types(program, functions);
         let queries = functions.iter().flat_map(|function| program.database.calls_in(*function));

@@ -49,11 +49,6 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
     tokens(code).filter(|token| token.is_word()).map(|token| token.text)
 }
 
-/// From 1.
-pub fn line_at(text: &str, position: usize) -> usize {
-    text[..position].matches('\n').count() + 1
-}
-
 fn has_only_windows_ends(text: &str) -> bool {
     text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count()
 }

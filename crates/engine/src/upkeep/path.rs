@@ -7,7 +7,7 @@ use api::upkeep::{ChangedLine, PathFunction};
 use ir::{Edge, FileId, FunctionId, FunctionKind, Program, Span};
 use llm::tokens::tokens;
 
-use super::binder::{line_at, words};
+use super::binder::words;
 use crate::reach::guards;
 use crate::target::statements;
 
@@ -99,7 +99,7 @@ impl<'a> Path<'a> {
             uses.any(|token| {
                 token.is_word()
                     && names.contains(token.text)
-                    && self.runs(function.file, line_at(text, start + token.start)) == Some(true)
+                    && self.runs(function.file, api::line_at(text, start + token.start)) == Some(true)
             })
         })
     }

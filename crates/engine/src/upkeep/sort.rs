@@ -6,7 +6,7 @@ use std::ops::Range;
 use api::upkeep::{Build, Member, MemberKind, Objection, Upkeep};
 use api::{Result, TestFile};
 
-use super::binder::{Binder, Sheet, declared, line_at, words};
+use super::binder::{Binder, Sheet, declared, words};
 
 pub struct Stale {
     pub sheet: usize,
@@ -42,7 +42,7 @@ fn blank(text: &mut String, range: Range<usize>) {
 }
 
 pub fn has_line(text: &str, range: &Range<usize>, line: usize) -> bool {
-    let first = line_at(text, range.start);
+    let first = api::line_at(text, range.start);
     (first..=first + text[range.clone()].matches('\n').count()).contains(&line)
 }
 

@@ -7,7 +7,7 @@ use api::upkeep::{
 };
 use api::{Progress, Project, Result, Warning, without_secrets};
 
-use super::binder::{Binder, Sheet, line_at};
+use super::binder::{Binder, Sheet};
 use super::examine::{Examined, examine};
 use super::path::Path;
 use super::restate;
@@ -52,7 +52,7 @@ fn entry(sheet: &Sheet, test: &Member, case: &str, cause: Cause, reason: &str) -
     let start = test.cases.iter().find(|it| it.name == case).map_or(test.range.start, |it| it.range.start);
     FailingTest {
         file: sheet.path.clone(),
-        line: line_at(&sheet.text, start),
+        line: api::line_at(&sheet.text, start),
         name: case.to_owned(),
         cause,
         reason: without_secrets(reason),

@@ -24,6 +24,7 @@ pub(super) fn add(builder: &mut Builder) {
             },
         }
     }
+    here.into_iter().for_each(|class| super::serialization::add(builder, class));
 }
 
 /// A call of the method that this one overrides, for a class whose objects a test can get but not name.

@@ -115,9 +115,9 @@ impl Supplier<'_, '_> {
         }
         self.add_ways(class, MOST_MAKERS, depth);
         let wanted = if classes[class].is_abstract { MOST_SUBTYPES } else { MOST_SUBTYPES / 4 };
-        for subtype in ways.subtypes.iter().take(wanted) {
-            self.add_ways(*subtype, MOST_MAKERS / 3, depth);
-            self.add_preparations(*subtype, depth + 1);
+        for subtype in self.subtypes(class, |at, _| at < wanted) {
+            self.add_ways(subtype, MOST_MAKERS / 3, depth);
+            self.add_preparations(subtype, depth + 1);
         }
         for ancestor in classes.lineage(class) {
             self.add_preparations(ancestor, depth);
@@ -126,6 +126,18 @@ impl Supplier<'_, '_> {
             self.add_mock(ty, depth);
             self.add_initializers(class, depth);
         }
+    }
+
+    /// Those that are wanted for their rank, and a few of each type that the package's code tests for or casts to.
+    fn subtypes(&self, class: ClassId, is_wanted: impl Fn(usize, ClassId) -> bool) -> Vec<ClassId> {
+        let all = &self.survey.of(class).subtypes;
+        let narrower =
+            self.survey.tested.iter().filter(|it| self.builder.classes[**it].supertypes.contains(&class));
+        let passing =
+            narrower.flat_map(|it| [it].into_iter().chain(self.survey.of(*it).subtypes.iter().take(2)));
+        let passing: FxHashSet<&ClassId> = passing.collect();
+        let chosen = all.iter().enumerate().filter(|(at, it)| is_wanted(*at, **it) || passing.contains(it));
+        chosen.map(|(_, it)| *it).collect()
     }
 
     fn add_mock(&mut self, ty: TypeId, depth: u32) {
@@ -165,10 +177,9 @@ impl Supplier<'_, '_> {
         let is_erased = types[ty].name.as_ref().is_some_and(|name| name.arguments.is_empty());
         if is_erased && implementations.len() <= MOST_FOR_SPECIFIC {
             self.add_ways(class, MOST_MAKERS, depth);
-            let subtypes = self.survey.of(class).subtypes.iter().enumerate();
             let wanted =
-                subtypes.filter(|(at, it)| *at < MOST_SUBTYPES || self.builder.is_declared_here(**it));
-            implementations.extend(wanted.map(|(_, it)| classes[*it].ty));
+                self.subtypes(class, |at, it| at < MOST_SUBTYPES || self.builder.is_declared_here(it));
+            implementations.extend(wanted.into_iter().map(|it| classes[it].ty));
         }
         implementations.iter().for_each(|held| self.pending.push_front((*held, depth)));
         let fakeable = self.is_fakeable(class);
@@ -350,7 +361,7 @@ impl Supplier<'_, '_> {
         if matches!(classes[class].model, Model::Object | Model::Interface)
             && classes[class].binary_name != "java.lang.Object"
         {
-            let globals = self.survey.of(class).constants.iter().filter_map(|field| classes[*field].global);
+            let globals = self.survey.of(class).constants.iter().copied();
             self.builder
                 .offer
                 .catalog

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use ir::{GlobalId, Op};
 use rustc_hash::FxHashMap;
 
 use super::{Builder, beans, library, roles};
-use crate::classes::{ClassId, FieldId, Method, MethodId, Model};
+use crate::classes::{ClassId, Classes, FieldId, Method, MethodId, Model, Static};
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -13,6 +14,8 @@ pub(super) struct Survey {
     none: Ways,
     /// What frameworks give to the project's classes.
     pub wired: BTreeSet<ClassId>,
+    /// The classes that the package's code tests for, or casts to.
+    pub tested: BTreeSet<ClassId>,
     /// The names of the parameters of the JDK's members.
     pub param_names: FxHashMap<MethodId, Vec<&'static str>>,
 }
@@ -26,7 +29,7 @@ pub(super) struct Ways {
     pub producers: Vec<MethodId>,
     /// Its own methods that may change it.
     pub mutators: Vec<MethodId>,
-    pub constants: Vec<FieldId>,
+    pub constants: Vec<GlobalId>,
     /// Those that can be had in any of these ways.
     pub subtypes: Vec<ClassId>,
 }
@@ -35,6 +38,17 @@ impl Ways {
     pub fn is_obtainable(&self) -> bool {
         !(self.makers.is_empty() && self.producers.is_empty() && self.constants.is_empty())
     }
+}
+
+fn tested_classes(builder: &Builder) -> BTreeSet<ClassId> {
+    let program = &builder.sources.program;
+    let functions =
+        program.function_ids().filter(|id| program.package_of(*id) == builder.offer.catalog.package);
+    let tests = functions.flat_map(|id| program[id].instructions()).filter_map(|it| match it.op {
+        Op::TypeIs(_, ty) => builder.classes.class_id(ty),
+        _ => None,
+    });
+    tests.collect()
 }
 
 impl Survey {
@@ -47,6 +61,7 @@ impl Survey {
             survey.param_names.insert(method, names);
         }
         constants.into_iter().for_each(|field| survey.add_constant(builder, field));
+        survey.add_specimens(classes);
         for id in classes.ids().filter(|id| builder.can_use(*id)) {
             let class = &classes[id];
             let is_exception = classes.is_subclass(id, "java.lang.Throwable");
@@ -69,6 +84,7 @@ impl Survey {
             ways.producers.sort_by_key(|it| !roles::is_builder(&classes[classes[*it].owner]));
         }
         survey.add_subtypes(builder);
+        survey.tested = tested_classes(builder);
         survey
     }
 
@@ -99,12 +115,21 @@ impl Survey {
 
     fn add_constant(&mut self, builder: &Builder, id: FieldId) {
         let (classes, field) = (builder.classes, &builder.classes[id]);
-        if field.global.is_some()
+        if let Some(global) = field.global
             && field.is_final
             && classes.can_access(builder.package, field.owner, field.access)
             && let Some(class) = classes.class_id(field.typed.ty).filter(|it| builder.can_use(*it))
         {
-            self.by_class.entry(class).or_default().constants.push(id);
+            self.by_class.entry(class).or_default().constants.push(global);
+        }
+    }
+
+    fn add_specimens(&mut self, classes: &Classes) {
+        for (global, meaning) in (0..).map(GlobalId).zip(&classes.globals) {
+            let Static::Specimen(class, _) = meaning else { continue };
+            for holder in classes.lineage(*class).filter(|it| classes[*it].model == classes[*class].model) {
+                self.by_class.entry(holder).or_default().constants.push(global);
+            }
         }
     }
 

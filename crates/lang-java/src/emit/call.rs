@@ -147,6 +147,7 @@ impl Writer<'_> {
         let method = match package.member(callable) {
             Member::Call(method) => &package.classes[method],
             Member::Assign(field) => return self.assign(callable, &package.classes[field], &args),
+            Member::Serialize(class) => return self.serialize(class, &args),
         };
         self.may_throw(&method.throws);
         let mut places = package.places(callable);

@@ -55,6 +55,7 @@ impl<'a> Writer<'a> {
         let value = self.test.expected.effects.as_ref().and_then(|effects| effects.results.first());
         let Some((value, ty)) = value.zip(self.result_type()) else { return };
         let start = self.body.statements.len();
+        self.check_copy(result);
         if let Some(index) = self.returned_argument() {
             let code = self.assertion("assertSame", &[&self.args[index].code, &result.code]);
             self.push(Purpose::Check(Detail::Identity), code);

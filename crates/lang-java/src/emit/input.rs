@@ -7,7 +7,7 @@ use super::body::{Purpose, Throws, Writer};
 use super::imports::library;
 use super::literal;
 use super::package::{Package, erase};
-use crate::classes::{Class, JavaType, Model};
+use crate::classes::{Class, JavaType, Model, Static};
 
 /// The classes that stand for an abstract collection or map: the first that is one.
 const CONTAINERS: [(&str, &str); 8] = [
@@ -204,7 +204,17 @@ impl Writer<'_> {
             Value::Boxed(ty, inner) => self.input(inner, Place::new(*ty, place.name)),
             Value::Global(global) => {
                 let class = package.erasure(package.program[*global].ty);
-                Some(Expr { is_name: true, ..Expr::new(package.global(*global)?, &class) })
+                let mut code = package.global(*global)?;
+                if let Some(Static::Specimen(own, specimen)) = package.classes.global(*global) {
+                    let wildcard = if package.classes[own].type_parameters > 0 { "<?>" } else { "" };
+                    let name = self.claim(&package.name_for(place, &class));
+                    self.push(Purpose::Arrange, format!("{}{wildcard} {name} = {code};", package.class(own)));
+                    if specimen.may_throw {
+                        self.body.throws = self.body.throws.max(Throws::Exception);
+                    }
+                    code = name;
+                }
+                Some(Expr { is_name: true, ..Expr::new(code, &class) })
             }
             Value::Call(call) => self.made(call),
             Value::Prepared(inner, calls) => self.prepared(inner, calls, place),

@@ -151,7 +151,7 @@ impl<'a> Package<'a> {
     pub fn method(&self, callable: CallableId) -> Option<&'a Method> {
         match self.member(callable) {
             Member::Call(method) => Some(&self.classes[method]),
-            Member::Assign(_) => None,
+            Member::Assign(_) | Member::Serialize(_) => None,
         }
     }
 
@@ -160,6 +160,7 @@ impl<'a> Package<'a> {
         let declaring = match self.member(callable) {
             Member::Call(method) => self.classes[method].owner,
             Member::Assign(field) => self.classes[field].owner,
+            Member::Serialize(class) => class,
         };
         let function = self.catalog[callable].function.and_then(|it| self.program[it].name.rsplit_once('.'));
         function.map_or(&self.classes[declaring].name, |(class, _)| class)
@@ -170,6 +171,7 @@ impl<'a> Package<'a> {
         let declared: Vec<_> = match self.member(callable) {
             Member::Call(method) => self.classes[method].params.iter().map(|it| &it.typed).collect(),
             Member::Assign(field) => vec![&self.classes[field].typed],
+            Member::Serialize(_) => Vec::new(),
         };
         let params = &self.catalog[callable].params;
         let hidden = params.len().saturating_sub(declared.len());
@@ -188,6 +190,7 @@ impl<'a> Package<'a> {
                 format!("{}.{}", self.class(self.classes[id].owner), self.classes[id].name)
             }
             Some(Static::ClassLiteral(ty)) => self.typed(&self.erasure(ty)) + ".class",
+            Some(Static::Specimen(_, specimen)) => self.typed(&specimen.expression),
             None => {
                 let declared = &self.program[global];
                 let (owner, field) = declared.name.rsplit_once('.')?;

@@ -293,6 +293,11 @@ fn add_statics(program: &mut Program, classes: &mut Classes) {
             }
         }
     }
+    for specimen in crate::specimens::ALL.iter() {
+        let Some(class) = classes.find(&specimen.class) else { continue };
+        let (name, ty) = (specimen.expression.clone(), classes[class].ty);
+        add_global(&mut classes.globals, "java.lang.reflect", name, ty, Static::Specimen(class, specimen));
+    }
     let Some(class_type) = program.types.find("java.lang.Class") else { return };
     let own =
         classes.classes.iter().filter(|class| class.file.is_some() && !class.is_local).map(|class| class.ty);

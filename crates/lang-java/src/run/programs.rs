@@ -16,7 +16,8 @@ const FILES: &[(&str, &str)] = embed! {
     "runner/pathsmith/runner":
         "Agent" "Builder" "Callable" "Catalog" "Cell" "ClassEditor" "ConstantPool" "Counters" "ExistingTests"
         "Fakes" "Forwarder" "Frameworks" "Hooks" "In" "Library" "Machine" "Mutants" "OneTest" "Opcode" "Out" "Outcome"
-        "Patches" "ProjectLoader" "RecordedTests" "Rehearsal" "Run" "Server" "Snapshot" "Speller" "Stage" "Statics"
+        "Patches" "ProjectLoader" "RecordedTests" "Rehearsal" "Run" "Serialization" "Server" "Snapshot" "Specimens"
+        "Speller" "Stage" "Statics"
         "Subclass" "Tag" "TestObserver" "Testimony" "Thrown" "Tracer" "Type" "Watchdog" "Witness" "World";
 };
 const DOING: &str = "building the Java runner";

@@ -12,6 +12,7 @@ use crate::classes::{Class, Classes, Field, JavaType, Model, Static};
 use crate::load::java_files;
 use crate::patches::Selector;
 use crate::source::Sources;
+use crate::specimens;
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -40,6 +41,7 @@ enum Action {
     Construct,
     Assign,
     Initialize,
+    Serialize,
 }
 
 /// The types and the globals, which all packages share.
@@ -74,6 +76,8 @@ pub(super) fn program_table(sources: &Sources) -> Vec<u8> {
                 (classes[field.owner].binary_name.clone(), field.name.as_str(), field.is_final)
             }
             Static::ClassLiteral(ty) => (erasure(sources, ty), "", true),
+            // What it gives need not be the same object twice, as a constant's value is.
+            Static::Specimen(_, specimen) => (specimens::OWNER.to_owned(), specimen.method, false),
         };
         table.out.number(id.0);
         table.out.bytes(owner.as_bytes());
@@ -135,6 +139,7 @@ fn target(classes: &Classes, member: Member) -> (Action, &Class, &str, Vec<&str>
         Member::Assign(field) => {
             (Action::Assign, &classes[classes[field].owner], &classes[field].name, Vec::new())
         }
+        Member::Serialize(class) => (Action::Serialize, &classes[class], "", Vec::new()),
         Member::Call(method) => {
             let (method, owner) = (&classes[method], &classes[classes[method].owner]);
             let action = match (method.is_constructor(), method.is_static) {

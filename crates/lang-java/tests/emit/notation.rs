@@ -48,6 +48,7 @@ impl Notation<'_> {
                 let name = if method.is_constructor() { String::new() } else { format!(".{}", method.name) };
                 format!("{}{name}({})", classes[method.owner].simple_name(), types.join(","))
             }
+            Member::Serialize(class) => format!("{}.serializedCopy", classes[class].name),
         }
     }
 

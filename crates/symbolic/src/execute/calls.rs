@@ -135,7 +135,7 @@ impl<'a> Machine<'a> {
         let method = methods.into_iter().find(|method| {
             method.name == callable.name || key.is_some() && method.function.as_deref() == key
         });
-        let results = match (method, callable.function) {
+        let results = match (method, callable.function.filter(|_| callable.form != Form::Serialization)) {
             _ if callable.form == Form::Constructor => Ok(vec![self.construct(callable, args)?]),
             _ if matches!(callable.form, Form::Use(_))
                 && types.signature(callable.params[0].ty).is_some() =>

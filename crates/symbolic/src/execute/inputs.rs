@@ -91,10 +91,12 @@ impl<'a> Machine<'a> {
             self.replace_global(*global, value);
         }
         let mut args: Vec<Val<'a>> = Vec::new();
-        for (index, (value, param)) in
-            case.args.iter().zip(&self.out.scope.catalog[case.callable].params).enumerate()
-        {
+        let params = &self.out.scope.catalog[case.callable].params;
+        for (index, (value, param)) in case.args.iter().zip(params).enumerate() {
             args.push(match value {
+                Value::SameAs(earlier) if self.kind(params[*earlier].ty) != self.kind(param.ty) => {
+                    Val::Unknown(Cause::Construct("a comparison of references"))
+                }
                 Value::SameAs(earlier) => args.get(*earlier).cloned().unwrap_or(Val::Unknown(LOST)),
                 _ => self.build(value, param.ty, &param.name, Some(Place::new(Root::Arg(index))))?,
             });

@@ -15,7 +15,8 @@ final class Callable {
         CONSTRUCT,
         ASSIGN,
         /** Runs an abstract class's constructor on a fake. */
-        INITIALIZE
+        INITIALIZE,
+        SERIALIZE
     }
 
     final Action action;
@@ -44,6 +45,9 @@ final class Callable {
 
     /** What the code that it runs throws comes as an {@link java.lang.reflect.InvocationTargetException}. */
     Object call(Object[] args) throws ReflectiveOperationException {
+        if (action == Action.SERIALIZE) {
+            return Serialization.copy(args[0], catalog.load(owner), catalog.loader);
+        }
         if (member == null) {
             Class<?> type = catalog.load(owner);
             member = action == Action.ASSIGN ? Catalog.field(type, name) : Agent.open(find(type));

@@ -17,7 +17,7 @@ final class Catalog {
     };
     private static final Class<?>[] CONTAINERS = {List.class, Set.class, Collection.class, Map.class};
 
-    /** A static field; or, with no name, the class literal of its owner. */
+    /** A static field, or one of the {@link Specimens}; or, with no name, the class literal of its owner. */
     record Global(int id, String owner, String name, Type type, boolean isFinal, boolean isCounter) {}
 
     final ProjectLoader loader;
@@ -182,6 +182,9 @@ final class Catalog {
     }
 
     Object valueOf(Global global) throws ReflectiveOperationException {
+        if (global.owner().equals(Specimens.class.getName())) {
+            return Specimens.class.getDeclaredMethod(global.name()).invoke(null);
+        }
         return global.name().isEmpty() ? load(global.owner()) : field(global).get(null);
     }
 

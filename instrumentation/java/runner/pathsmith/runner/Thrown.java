@@ -98,10 +98,20 @@ final class Thrown {
             message = message.replaceFirst(" because .*", "");
         }
         boolean isShown = message != null
+                && !isRefusedByReflection(thrown, stage)
                 && message.length() <= MOST_MESSAGE
                 && stage.world().isSayable(message)
                 && !hasLoneSurrogate(message);
         return isShown ? type.getCanonicalName() + ": " + message : type.getCanonicalName();
+    }
+
+    /** The JDK words these anew from one release to the next. */
+    private static boolean isRefusedByReflection(Throwable thrown, Stage stage) {
+        if (!(thrown instanceof ReflectiveOperationException)) {
+            return false;
+        }
+        StackTraceElement[] frames = thrown.getStackTrace();
+        return frames.length == 0 || !stage.catalog().loader.isOwn(frames[0].getClassName());
     }
 
     private static boolean hasLoneSurrogate(String text) {

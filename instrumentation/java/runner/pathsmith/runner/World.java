@@ -85,12 +85,15 @@ final class World {
         file.delete();
     }
 
-    /** False for text that is too long, or that shows an object's identity or the case's directory. */
+    /** False for text that is too long, or that shows an object's identity, the JDK's insides or the case's directory. */
     boolean isSayable(CharSequence characters) {
         if (characters.length() > MOST_TEXT) {
             return false;
         }
         String text = characters.toString();
+        if (text.contains("sun.java2d.") || text.contains("sun.reflect.") || text.contains("jdk.internal.")) {
+            return false;
+        }
         boolean mayShowIdentity = text.indexOf('@') >= 0 || text.indexOf('$') >= 0 || text.contains("Mock for ");
         return !text.contains(files.toString()) && !(mayShowIdentity && Identity.SIGNS.matcher(text).find());
     }
