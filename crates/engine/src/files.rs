@@ -12,7 +12,7 @@ use ir::{BlockId, Callee, Const, Edge, Function, FunctionId, Instruction, Op, Op
 use crate::reach::CallGraph;
 
 /// How many of the functions that a function calls are looked through for a write.
-const MOST_CALLEES: usize = 12;
+const MOST_CALLEES: usize = 20;
 
 pub struct FileUse {
     /// By function: whether it may look at a file.

@@ -31,6 +31,8 @@ const MUTANT_SHARE: f64 = 0.33;
 const YIELDED_SHARE: f64 = 0.5;
 const STALLED_SHARE: f64 = 0.15;
 const GOALS_TO_A_GAIN: usize = 100;
+/// For each job. A package with more is pressed for time.
+const GOALS_FOR_A_SECOND: f64 = 6.0;
 const EARLY_ROUND_SHARE: f64 = 0.5;
 const ROUND_SHARE: f64 = 0.25;
 /// How often edges that lost their cases are explored again, and how often rejected tests are replaced.
@@ -82,6 +84,7 @@ impl Job<'_> {
             .flat_map(|capture| traffic::seeds(capture, program, harness.catalog()))
             .collect();
         let mut explorer = Explorer::new(&workshop, self.goals.clone(), !self.aims.is_empty(), recorded);
+        explorer.is_pressed = self.is_pressed();
         explorer.has_traffic = !self.captures.is_empty();
         explorer.pool.recorded = traffic::Values::new(self.captures, workshop.scope);
         explorer.statements = self.aims.iter().flat_map(Aim::statement_by_edge).collect();
@@ -218,10 +221,17 @@ impl Job<'_> {
     /// Functions learn from each other only between rounds, and only then can exploring yield.
     fn span_of_round(&self, round: u32) -> Duration {
         match round {
-            _ if !self.aims.is_empty() => Duration::MAX,
-            ..=ROUNDS_BEFORE_PROOFS => self.budget.mul_f64(EARLY_ROUND_SHARE),
-            _ => self.budget.mul_f64(ROUND_SHARE),
+            ..=ROUNDS_BEFORE_PROOFS if self.is_pressed() => self.budget.mul_f64(EARLY_ROUND_SHARE),
+            ..=ROUNDS_BEFORE_PROOFS => Duration::MAX,
+            _ if self.is_pressed() || self.wants_mutants() => self.budget.mul_f64(ROUND_SHARE),
+            _ => Duration::MAX,
         }
+    }
+
+    fn is_pressed(&self) -> bool {
+        self.aims.is_empty()
+            && self.goals.len() as f64
+                > GOALS_FOR_A_SECOND * self.budget.as_secs_f64() * self.analysis.jobs() as f64
     }
 
     fn yields(&self, last_gain: Instant, deadline: Instant) -> bool {

@@ -22,6 +22,7 @@ mod leftovers;
 pub(crate) mod literal;
 mod manner;
 mod mock;
+mod order;
 mod outcome;
 mod package;
 mod page;
@@ -68,6 +69,14 @@ struct Entry {
 pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suite> {
     let mut package = Package::new(sources, catalog);
     package.style = crate::style::chosen(sources, catalog.package);
+    let (mut tests, mut weakened) = (tests.to_vec(), Vec::new());
+    for (index, test) in tests.iter_mut().enumerate() {
+        if let Some(unordered) = order::without_order_of_classes(&package, test) {
+            *test = unordered;
+            weakened.push(index);
+        }
+    }
+    let tests = &tests[..];
     let mut verdicts = vec![Verdict::Rejected("the call did not return".to_owned()); tests.len()];
     let mut classes = plan(&package, tests);
     let mut verifier = Verifier::new(&package)?;
@@ -124,7 +133,7 @@ pub fn emit(sources: &Sources, catalog: &Catalog, tests: &[Test]) -> Result<Suit
         files.push(TestFile { path, text });
     }
     let is_weakened = |entry: &&Entry| entry.care.detail < Detail::Effects || entry.care.omits_assertions();
-    let weakened = classes.values().flatten().filter(is_weakened).map(|entry| entry.index).collect();
+    weakened.extend(classes.values().flatten().filter(is_weakened).map(|entry| entry.index));
     verifier.hand_on();
     Ok(Suite { files, verdicts, weakened })
 }

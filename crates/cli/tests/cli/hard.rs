@@ -58,8 +58,15 @@ fn java_branches_behind_a_crash_with_several_causes_are_reached() {
 #[test]
 fn java_objects_are_compared_serialized_and_reflected_on() {
     let project = Project::unpack(include_str!("fixtures/objects_java.txt")).with_pom();
-    let methods =
-        ["Label#equals", "Label#readObject", "Finish#readResolve", "Columns#width", "Columns#isStored"];
+    let methods = [
+        "Label#equals",
+        "Label#readObject",
+        "Label#writeObject",
+        "Finish#readResolve",
+        "Columns#width",
+        "Columns#kinds",
+        "Columns#isStored",
+    ];
     let targets = methods.map(|it| format!("--target={it}"));
     let arguments: Vec<&str> =
         ["generate", "--budget=600"].into_iter().chain(targets.iter().map(|it| &**it)).collect();
@@ -72,6 +79,7 @@ fn java_objects_are_compared_serialized_and_reflected_on() {
         ("Label", "assertEquals(label, copy);"),
         ("Label", "assertEquals(2, copy.getPrints());"),
         ("Finish", "assertSame(Finish.GLOSS, copy);"),
+        ("Columns", "assertEquals(2, result.length);"),
         ("Columns", "TypeVariable<?> type ="),
         ("Columns", "AbstractList.class.getDeclaredField(\"modCount\")"),
     ];
@@ -79,6 +87,8 @@ fn java_objects_are_compared_serialized_and_reflected_on() {
         let tests = project.read(&format!("src/test/java/shop/{class}Test.java"));
         assert!(tests.contains(code), "no {code} in {tests}");
     }
+    assert_eq!(project.read("src/test/java/shop/LabelTest.java").matches("void serializedCopy").count(), 1);
+    assert_eq!(project.report()["findings"].as_array().unwrap().len(), 0);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use api::{Case, End, Observation, Scope, Source};
-use ir::Edge;
+use api::{Callable, Case, End, Form, Observation, Scope, Source};
+use ir::{Edge, FunctionId};
 
 /// Runners-up stand in when the best case proves unstable.
 const MOST_FOR_AN_EDGE: usize = 5;
@@ -57,9 +57,21 @@ pub struct Archive {
     by_edge: BTreeMap<Edge, Vec<Arc<Candidate>>>,
 }
 
+/// One test serves all the functions by which a class is serialized.
+fn is_same_round_trip(scope: Scope, callable: &Callable, function: FunctionId) -> bool {
+    callable.form == Form::Serialization
+        && callable.function.is_some_and(|own| scope.program[own].file == scope.program[function].file)
+        && scope
+            .catalog
+            .callables
+            .iter()
+            .any(|it| it.form == Form::Serialization && it.function == Some(function))
+}
+
 pub fn standing(scope: Scope, case: &Case, end: &End, edge: Edge, in_call: bool) -> Standing {
     let (callable, program) = (&scope.catalog[case.callable], scope.program);
-    let is_own = callable.function == Some(program.outermost(program[edge.site()].function));
+    let function = program.outermost(program[edge.site()].function);
+    let is_own = callable.function == Some(function) || is_same_round_trip(scope, callable, function);
     let route = match (callable.public, is_own) {
         _ if !in_call => Route::Setup,
         (true, true) => Route::Own,

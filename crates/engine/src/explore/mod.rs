@@ -65,6 +65,8 @@ pub struct Explorer<'a> {
     /// The faults in Pathsmith that ended the work on a function.
     pub failures: Vec<(FunctionId, String)>,
     pub out_of_time: bool,
+    /// Whether the budget is so small for the goals that time should be saved from the start.
+    pub is_pressed: bool,
     /// Whether the run has a capture, whose values may turn up in any case.
     pub has_traffic: bool,
     pub pool: Pool,
@@ -104,6 +106,7 @@ impl<'a> Explorer<'a> {
             mishaps: Vec::new(),
             failures: Vec::new(),
             out_of_time: false,
+            is_pressed: false,
             has_traffic: false,
             pool: Pool::default(),
             notebook: None,

@@ -58,7 +58,8 @@ impl<'a> Turn<'a, '_> {
     /// Whether a turn that has nothing left to win has had its part of a time that is short.
     fn is_idling(&self, start: Instant) -> bool {
         let is_taken = |edge: &Edge| !self.explorer.archive.of(*edge).is_empty();
-        let is_idling = start.elapsed() > self.deadline.saturating_duration_since(start).mul_f64(IDLE_SHARE)
+        let is_idling = self.explorer.is_pressed
+            && start.elapsed() > self.deadline.saturating_duration_since(start).mul_f64(IDLE_SHARE)
             && self.open.iter().all(is_taken);
         self.workshop.analysis.cut_short.fetch_or(is_idling, Ordering::Relaxed);
         is_idling

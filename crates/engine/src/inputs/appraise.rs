@@ -12,9 +12,6 @@ const LARGEST_PLAUSIBLE: u128 = 1_000_000_000;
 /// A case that costs more sets private state by hand, or is long.
 pub const CLUTTERED: u32 = 40;
 
-/// A global may stand for a whole expression, and then has that for its name.
-const SHORT_NAME: usize = 40;
-
 /// A service's test is expected to need this many times as much setting up.
 const SERVICE_LENIENCY: u32 = 3;
 
@@ -127,6 +124,11 @@ fn is_position(name: &str) -> bool {
     super::samples::words_in(name).last().is_some_and(|word| positions.contains(&word.as_str()))
 }
 
+/// A global may stand for an expression that only reflection can give, and then has that for its name.
+fn is_expression(global: &ir::Global) -> bool {
+    global.name.contains('(')
+}
+
 fn is_needed(kind: &Kind) -> bool {
     matches!(kind, Kind::Pointer(_) | Kind::Interface | Kind::Function(_) | Kind::Channel { .. })
 }
@@ -191,7 +193,7 @@ fn value_cost(scope: Scope, value: &Value, ty: TypeId) -> u32 {
         {
             6
         }
-        Value::Global(global) => 2 + scope.program[*global].name.len().saturating_sub(SHORT_NAME) as u32 / 4,
+        Value::Global(global) => 2 + 6 * u32::from(is_expression(&scope.program[*global])),
         Value::Context(ContextState::Cancelled | ContextState::Expired) => 2,
         _ => 1,
     };
@@ -271,6 +273,10 @@ pub fn is_plausible(scope: Scope, makers: &Makers, case: &Case) -> bool {
                 number.unsigned_abs() <= LARGEST_PLAUSIBLE || types[slot.ty].role.is_some()
             }
             (Value::Float(number), _) => number.get().abs() <= LARGEST_PLAUSIBLE as f64,
+            // It was picked blindly, and need not be one of the kind that the code is meant for.
+            (Value::Global(global), _) => !is_expression(&scope.program[*global]),
+            // Few methods are meant to be given their own receiver.
+            (Value::SameAs(0), _) if !in_answer => !(types.nominal && callable.is_method),
             // A lookup that misses gives nil.
             (Value::Call(call), _) => is_public(call) && is_constructor(scope, call.callable),
             (Value::Prepared(_, calls), _) => {

@@ -10,7 +10,7 @@ use super::pool::prepared;
 const MOST_ITEMS: usize = 130;
 const MOST_CALLS: usize = 8;
 /// A case with more places than this only shrinks.
-const MOST_SLOTS: usize = 400;
+pub(super) const MOST_SLOTS: usize = 400;
 
 impl Factory<'_> {
     /// `slots` are the parent's, and `hints` are comparisons of its run that went the wrong way.

@@ -4,7 +4,7 @@ use api::{CallableId, Case, Form, Operands, Slot, Value};
 use ir::{Kind, TypeId};
 
 use super::levers::Lever;
-use super::mutate::is_being_prepared;
+use super::mutate::{MOST_SLOTS, is_being_prepared};
 use super::pool::prepared;
 use super::{Factory, Levers};
 
@@ -26,6 +26,9 @@ impl Factory<'_> {
         hints: &[Operands],
         levers: &Levers,
     ) -> Option<Case> {
+        if slots.len() > MOST_SLOTS {
+            return None;
+        }
         let mut case = (0..MOST_DRAWS).find_map(|_| match *self.pick_early(&levers.0)? {
             Lever::Name(name) => self.change_named(parent, slots, hints, name),
             Lever::Type(ty) => self.change_type(parent, slots, ty),
@@ -53,7 +56,8 @@ impl Factory<'_> {
             self.change(&mut case, &named, hints);
         } else if calls.is_empty() {
             let (slot, constructor) = self.pick_shallow(&self.constructors_taking(name, parent, slots))?;
-            case.set(&slot.place, Value::Call(self.afresh(|this| this.invocation(constructor, 0, 1))));
+            let made = Value::Call(self.afresh(|this| this.invocation(constructor, 0, 1)));
+            case.set(&slot.place, self.afresh(|this| this.furnish(made, slot.ty, 1)));
         } else {
             let (slot, mutator) = self.pick_shallow(&calls)?;
             case.set(&slot.place, self.with_call(parent.at(&slot.place).clone(), mutator));

@@ -20,7 +20,8 @@ impl Factory<'_> {
             Kind::Interface if *types.kind(own.ty) != Kind::Interface => {
                 Value::Boxed(self.class_of(receiver, own.ty), Box::new(receiver.clone()))
             }
-            _ => receiver.clone(),
+            Kind::Interface | Kind::Pointer(_) if types[other.ty].role.is_none() => receiver.clone(),
+            _ => return Vec::new(),
         };
         [copy, Value::SameAs(0)]
             .map(|twin| Case { args: vec![receiver.clone(), twin], ..case.clone() })

@@ -183,7 +183,7 @@ impl<'a> Factory<'a> {
     }
 
     /// Gives a new object its dependencies, the properties that the code reads, and perhaps a history.
-    fn furnish(&mut self, mut value: Value, ty: TypeId, depth: u32) -> Value {
+    pub(super) fn furnish(&mut self, mut value: Value, ty: TypeId, depth: u32) -> Value {
         let ty = self.class_of(&value, ty);
         let sources = self.makers.of(ty);
         if matches!(value, Value::Fake(_)) && *self.scope.program.types.kind(ty) == Kind::Interface {

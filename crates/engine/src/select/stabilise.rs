@@ -29,6 +29,16 @@ fn draws(op: &Op) -> bool {
         || matches!(op, Op::Call(call) if matches!(call.callee, Callee::External(_, Effect::Varies)))
 }
 
+/// For a call that the interpreter does not follow: what may vary in any function that it ran.
+fn varying_call(program: &Program, run: &Observation) -> Option<String> {
+    let functions: BTreeSet<_> =
+        run.edges().skip(run.call_start).map(|edge| program[edge.site()].function).collect();
+    functions.into_iter().flat_map(|id| program[id].instructions()).find_map(|it| match &it.op {
+        Op::Call(ir::Call { callee: Callee::External(name, Effect::Varies), .. }) => Some(name.clone()),
+        _ => None,
+    })
+}
+
 fn may_reorder(op: &Op) -> bool {
     matches!(op, Op::MapKeys(_) | Op::Opaque { .. })
         && !matches!(op, Op::Opaque { reason: Op::INITIALIZER, .. })
@@ -72,6 +82,9 @@ impl Agreement {
     /// Repeats cannot show a rare draw, another weekday or another machine, so this traces such values. A
     /// result that has one is not asserted. A branch on one rules the case out, and its source is given.
     pub fn doubt(&mut self, workshop: &Workshop, case: &Case) -> Result<(), String> {
+        if workshop.scope.catalog[case.callable].form == api::Form::Serialization {
+            varying_call(workshop.scope.program, &self.expected).map_or(Ok(()), Err)?;
+        }
         let execution = symbolic::follow(workshop.scope, &workshop.analysis.links, case, &self.expected);
         let rounds_clock = clock::rounds_clock(workshop.scope.program, case, &self.expected);
         for (edge, cause) in &execution.blocked {

@@ -273,6 +273,7 @@ impl<'a> Writer<'a> {
                 || self.is_passed_on(index)
                 || case.args.contains(&Value::SameAs(index))
                 || is_long
+                || self.package.catalog[case.callable].form == api::Form::Serialization
                 || is_built && self.has_patch()
                 || is_built
                     && (is_receiver || self.test.expected.end != End::Returned || expr.code.contains("new ")))

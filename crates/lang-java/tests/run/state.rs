@@ -61,3 +61,11 @@ fn the_place_and_the_clock_show() {
 fn existing_tests_count_even_after_one_that_hangs() {
     assert_eq!(conditions(PROJECT.existing_coverage(PACKAGE).unwrap()), ["score <= 90"]);
 }
+
+#[test]
+fn a_hash_table_of_enums_has_the_reverse_order_elsewhere() {
+    let order = |surroundings| Jvm::start(surroundings).result("shifts", []);
+
+    assert_eq!(order(api::Surroundings::Here), crate::fixture::string("[EARLY, LATE, NIGHT]"));
+    assert_eq!(order(api::Surroundings::Elsewhere), crate::fixture::string("[NIGHT, LATE, EARLY]"));
+}

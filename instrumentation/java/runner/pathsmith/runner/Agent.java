@@ -21,8 +21,9 @@ import java.util.Set;
 
 /** Puts hooks in the JDK, and opens it to the runner alone, so that the project finds it as closed as ever. */
 public final class Agent implements ClassFileTransformer {
-    /** The JDK's classes through which code reads the date, seeds a generator, sleeps, exits or finds fonts. */
+    /** Through these, code reads the date, seeds a generator, sleeps, exits, finds fonts or hashes an enum. */
     private static final String[] HOOKED = {
+        "java.lang.Enum",
         "java.lang.Runtime",
         "java.text.SimpleDateFormat",
         "java.time.Clock",

@@ -92,6 +92,26 @@ final class ClassEditor {
                 }
             }
         }
+        if (text(constants[file.getChar(poolEnd + 2)] + 1).equals("java/lang/Enum")) {
+            redirectHashing();
+        }
+    }
+
+    /** An enum asks its superclass for its hash, or in later JDKs System, and either takes it from the stack. */
+    private void redirectHashing() throws IOException {
+        int hook = added.member(ConstantPool.METHOD, hooks, "hashOfEnum", "(Ljava/lang/Object;)I");
+        for (int at = poolEnd; at + 3 < file.limit(); at++) {
+            int opcode = file.get(at + 1) & 0xff;
+            int index = file.getChar(at + 2);
+            boolean isCall = (file.get(at) & 0xff) == Opcode.ALOAD_0
+                    && (opcode == Opcode.INVOKESPECIAL || opcode == Opcode.INVOKESTATIC)
+                    && index < constants.length
+                    && constants[index] != 0
+                    && file.get(constants[index]) == ConstantPool.METHOD;
+            if (isCall && text(constants[file.getChar(constants[index] + 3)] + 1).endsWith("ashCode")) {
+                file.put(at + 1, (byte) Opcode.INVOKESTATIC).putChar(at + 2, (char) hook);
+            }
+        }
     }
 
     private void writeWatchedBody(DataOutputStream out) throws IOException {

@@ -141,6 +141,13 @@ public final class Hooks {
         return InetAddress.getLocalHost();
     }
 
+    /** Other enums of the JDK may be in tables that were filled before this hook was there. */
+    public static int hashOfEnum(Object constant) {
+        Class<?> type = constant.getClass();
+        boolean isFree = type.getClassLoader() instanceof ProjectLoader || type.getName().startsWith("java.time.");
+        return isFree && Machine.isDisguised ? Machine.hash((Enum<?>) constant) : System.identityHashCode(constant);
+    }
+
     public static void exit(int status) {
         observer.exit(status);
     }

@@ -8,9 +8,19 @@ final class Machine {
         "java.runtime.version", "java.vendor", "java.version", "java.vm.name", "java.vm.version", "os.version"
     };
 
+    static boolean isDisguised;
+    private static boolean isMirrored;
+
     private Machine() {}
 
+    /** A table of constants has one order here and the reverse elsewhere, whatever its size. */
+    static int hash(Enum<?> constant) {
+        return (constant.ordinal() + 1) ^ (isMirrored ? 0xffff : 0);
+    }
+
     static void disguise(boolean isElsewhere) {
+        isDisguised = true;
+        isMirrored = isElsewhere;
         for (String property : isElsewhere ? VERSIONS : new String[0]) {
             System.setProperty(property, System.getProperty(property) + "1");
         }

@@ -64,4 +64,14 @@ public class State {
         long start = System.currentTimeMillis();
         return (System.currentTimeMillis() - start) / 100;
     }
+
+    enum Shift {
+        EARLY,
+        LATE,
+        NIGHT
+    }
+
+    public static String shifts() {
+        return new java.util.HashSet<>(java.util.Arrays.asList(Shift.values())).toString();
+    }
 }
