@@ -148,11 +148,12 @@ pub fn spell(sources: &Sources, catalog: &Catalog, case: &Case) -> String {
     }
 }
 
-/// `Outer`, for `Outer.Inner` or `Outer$1`. A `$` that no digit follows is part of a name.
+/// `Outer`, for `Outer.Inner`, `Outer$1` or `Outer$Inner$1`. A name that starts with `$` may have more of them.
 fn top_level(name: &str) -> &str {
     let is_numbered = |at: &usize| name[at + 1..].starts_with(|it: char| it.is_ascii_digit());
     let numbered = name.match_indices('$').map(|(at, _)| at).find(is_numbered);
-    &name[..numbered.into_iter().chain(name.find('.')).min().unwrap_or(name.len())]
+    let nested = numbered.and_then(|_| name.find('$')).filter(|at| *at > 0).or(numbered);
+    &name[..nested.into_iter().chain(name.find('.')).min().unwrap_or(name.len())]
 }
 
 /// The tests of each new class, in the order of the methods that they call.
@@ -264,7 +265,11 @@ fn relative_test_directory(sources: &Sources, catalog: &Catalog) -> String {
 mod tests {
     #[test]
     fn a_dollar_may_be_part_of_a_class_name() {
-        let names = ["Cart", "Cart.Line", "Cart$1.run", "$Gson$Types.Wildcard", "$Gson$Types$2"];
-        assert_eq!(names.map(super::top_level), ["Cart", "Cart", "Cart", "$Gson$Types", "$Gson$Types"]);
+        let names =
+            ["Cart", "Cart.Line", "Cart$1.run", "Cart$Line$1", "$Gson$Types.Wildcard", "$Gson$Types$2"];
+        assert_eq!(
+            names.map(super::top_level),
+            ["Cart", "Cart", "Cart", "Cart", "$Gson$Types", "$Gson$Types"]
+        );
     }
 }

@@ -52,7 +52,7 @@ fn java_branches_behind_a_crash_with_several_causes_are_reached() {
 
     project.run(&arguments).exits(0);
 
-    assert!(project.files().contains_key("src/test/java/shop/$Inks$TableTest.java"));
+    assert!(project.files().contains_key("src/test/java/shop/InksTableTest.java"));
 }
 
 #[test]

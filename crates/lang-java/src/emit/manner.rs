@@ -19,6 +19,8 @@ pub(super) struct Title<'a> {
 impl Package<'_> {
     /// `stem` is the name of the class under test, with whatever tells its test classes apart.
     pub fn test_class(&self, stem: &str) -> String {
+        // Surefire takes a class with a `$` for a nested one, and does not run it.
+        let stem = stem.replace('$', "");
         match self.style.classes {
             None | Some(ClassNames::Test) => format!("{stem}Test"),
             Some(ClassNames::Tests) => format!("{stem}Tests"),
