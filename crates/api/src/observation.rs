@@ -1,8 +1,8 @@
 //! What a run of a case showed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{Edge, GlobalId};
+use ir::{Edge, FunctionId, GlobalId, Program};
 
 use crate::{CallableId, Root, Value};
 
@@ -136,6 +136,11 @@ impl Observation {
     /// Every edge taken, with repeats.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
         self.trace.iter().map(|step| step.edge).chain(self.overflow.iter().copied())
+    }
+
+    /// Every function in which a probe fired.
+    pub fn functions(&self, program: &Program) -> BTreeSet<FunctionId> {
+        self.edges().map(|edge| program[edge.site()].function).collect()
     }
 }
 

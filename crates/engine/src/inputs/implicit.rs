@@ -1,8 +1,6 @@
 //! Makes the inputs that are not simply arguments: a context's values, the globals that hold dependencies,
 //! settings, and what a fake writes through a pointer.
 
-use std::collections::BTreeSet;
-
 use api::{CallableId, Case, ContextState, Form, Invocation, Observation, Scope, Value};
 use ir::{ContextKey, ContextValue, FunctionId, GlobalId, Kind, Op, Program, Role, TypeId};
 
@@ -29,7 +27,7 @@ pub fn lacks_dependency(program: &Program, calls: &CallGraph, case: &Case, run: 
             && !case.globals.contains_key(global)
             && calls.initializers_of(*global).next().is_none()
     };
-    let ran: BTreeSet<FunctionId> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let ran = run.functions(program);
     let mut instructions = ran.into_iter().flat_map(|function| program[function].instructions());
     instructions.any(|it| matches!(&it.op, Op::GlobalAddress(global) if is_unset(global)))
 }

@@ -182,8 +182,8 @@ impl Factory<'_> {
 
 /// Whether the place holds the object that a [`Value::Prepared`] makes its calls on.
 pub(super) fn is_being_prepared(case: &Case, place: &Place) -> bool {
-    let [outer @ .., Part::Inner] = &place.parts[..] else { return false };
-    matches!(outer.iter().fold(case.at(&Place::new(place.root)), Value::part), Value::Prepared(..))
+    place.parts.last() == Some(&Part::Inner)
+        && place.outer().is_some_and(|outer| matches!(case.at(&outer), Value::Prepared(..)))
 }
 
 /// One spelling for each zero, so that equal keys compare equal.

@@ -45,7 +45,7 @@ fn may_reorder(op: &Op) -> bool {
 }
 
 pub fn repeats(program: &Program, run: &Observation) -> usize {
-    let functions: BTreeSet<_> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let functions = run.functions(program);
     let has_map =
         |value: &Value| value.contains(&|part| matches!(part, Value::Map(entries) if entries.len() > 1));
     let has_chance = functions.iter().any(|it| has(&program[*it], draws))

@@ -21,7 +21,7 @@ const CLEARERS: [(&str, &str, &str); 3] = [
 
 /// The statements that must follow the test.
 pub(super) fn cleanups(package: &Package, test: &Test) -> BTreeSet<String> {
-    let ran: BTreeSet<_> = test.expected.edges().map(|edge| package.program[edge.site()].function).collect();
+    let ran = test.expected.functions(package.program);
     let cleanup = |op: &Op| {
         let Op::Call(ir::Call { callee: Callee::External(name, _), .. }) = op else { return None };
         let (_, class, method) = CLEARERS.iter().find(|(start, ..)| name.starts_with(start))?;

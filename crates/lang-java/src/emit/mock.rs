@@ -1,6 +1,6 @@
 //! Writes fakes as Mockito's mocks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use api::{Fake, FakeCall, Invocation, Value};
 use ir::{Callee, Op, Signature, TypeId};
@@ -80,7 +80,7 @@ impl<'a> Writer<'a> {
     fn unspoken_answers(&self, mock: &Mock, fake: &Fake) -> BTreeMap<&'a str, Value> {
         let (package, run) = (self.package, &self.test.expected);
         let calls = run.effects.iter().filter(|_| package.is_service(self.test)).flat_map(|it| &it.calls);
-        let ran: BTreeSet<_> = run.edges().map(|edge| package.program[edge.site()].function).collect();
+        let ran = run.functions(package.program);
         let answer = |call: &'a FakeCall| {
             let ty = *self.seam(mock, &call.method)?.1.results.first()?;
             let value = match package.classes.class_of(ty).map(|class| (class.model, class)) {

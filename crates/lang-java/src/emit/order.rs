@@ -18,7 +18,10 @@ pub(super) fn without_order_of_classes(package: &Package, test: &Test) -> Option
         _ => false,
     };
     let is_class = |item: &Value| is_class(item) || matches!(item, Value::Boxed(_, held) if is_class(held));
-    let has_order = |value: &Value| matches!(value, Value::List(items) if items.iter().any(is_class) && items.iter().any(|it| *it != items[0]));
+    let has_order = |value: &Value| match value {
+        Value::List(items) => items.iter().any(is_class) && items.iter().any(|it| *it != items[0]),
+        _ => false,
+    };
     let results = &test.expected.effects.as_ref()?.results;
     if !results.iter().any(|result| result.contains(&has_order)) || !may_hash(package, test) {
         return None;
@@ -37,6 +40,6 @@ pub(super) fn without_order_of_classes(package: &Package, test: &Test) -> Option
 fn may_hash(package: &Package, test: &Test) -> bool {
     let program = package.program;
     let files: BTreeSet<_> =
-        test.expected.edges().map(|edge| program[program[edge.site()].function].file).collect();
+        test.expected.functions(program).into_iter().map(|id| program[id].file).collect();
     files.into_iter().any(|file| HASHED.iter().any(|name| program[file].text.contains(name)))
 }

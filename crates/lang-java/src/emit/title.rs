@@ -12,7 +12,7 @@ use super::package::Package;
 use super::sent::is_command;
 use super::wording::Java;
 use super::words::{lower_camel, upper_camel};
-use crate::classes::Model;
+use crate::classes::{Model, Static};
 
 const LONGEST_CONDITION: usize = 48;
 const LONGEST_VALUE: usize = 20;
@@ -157,7 +157,11 @@ fn in_words(package: &Package, value: &Value, ty: TypeId) -> Option<String> {
     Some(match (value, pointee(value), class.map(|it| it.model)) {
         (Value::Zero, ..) if !package.is_primitive(ty) => "null".to_owned(),
         (Value::Boxed(ty, inner), ..) | (_, Value::Boxed(ty, inner), _) => in_words(package, inner, *ty)?,
-        (_, Value::Global(global), _) if package.program[*global].name.contains('(') => return None,
+        (_, Value::Global(global), _)
+            if matches!(package.classes.global(*global), Some(Static::Specimen(..))) =>
+        {
+            return None;
+        }
         (_, Value::Global(global), _) => package.program[*global].name.rsplit('.').next()?.to_owned(),
         (_, Value::Bool(value), _) => value.to_string(),
         (_, Value::Int(ordinal), Some(Model::Enum)) => class?.constants.get(*ordinal as usize)?.clone(),

@@ -1,7 +1,5 @@
 //! Tells the branches that the real clock decides from those that it only reaches.
 
-use std::collections::BTreeSet;
-
 use api::{Case, Observation, Operands, Scope};
 use ir::{Callee, Edge, Effect, Op, Program};
 
@@ -22,7 +20,7 @@ fn is_far_off(program: &Program, run: &Observation, edge: Edge) -> bool {
 /// Whether the run may have cut the real time down to its hour or day. A comparison with that can hold for most of a
 /// day, and so in every repeat.
 pub(super) fn rounds_clock(program: &Program, case: &Case, run: &Observation) -> bool {
-    let functions: BTreeSet<_> = run.edges().map(|edge| program[edge.site()].function).collect();
+    let functions = run.functions(program);
     let calls = |is_it: &dyn Fn(&str, Effect) -> bool| {
         functions.iter().flat_map(|id| program[*id].instructions()).any(|it| {
             matches!(&it.op, Op::Call(ir::Call { callee: Callee::External(name, effect), .. }) if is_it(name, *effect))

@@ -1,6 +1,5 @@
 //! Picks the project's mock of an interface, and spells what differs between the libraries.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use api::{Mocks, Test};
@@ -58,7 +57,7 @@ impl<'a> Package<'a> {
 
     /// Whether the code that a test runs does more with an interface than keep it, pass it on and call it.
     pub(super) fn tells_from_nil(&self, test: &Test, ty: TypeId) -> bool {
-        let ran: BTreeSet<_> = test.expected.edges().map(|edge| self.program[edge.site()].function).collect();
+        let ran = test.expected.functions(self.program);
         ran.into_iter().map(|id| &self.program[id]).any(|function| {
             let is_it = |operand: &Operand| function.type_of(operand) == ty;
             let all: Vec<_> = function.instructions().collect();
