@@ -29,7 +29,15 @@ func newWorld() *world {
 		allocations: []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}},
 	}
 	w.directory, _ = syscall.Getwd()
+	resetArguments()
 	return w
+}
+
+// resetArguments sets what a test sets before it calls code that uses os.Args.
+func resetArguments() {
+	if len(os.Args) != 1 || os.Args[0] != "test" {
+		os.Args = []string{"test"}
+	}
 }
 
 // realStderr keeps the descriptor from being closed as garbage.
@@ -47,6 +55,7 @@ func streams() [3]*os.File { return [3]*os.File{os.Stdin, os.Stdout, os.Stderr} 
 
 // restore undoes any change, and says what it was.
 func (w *world) restore() (change string) {
+	resetArguments()
 	if streams() != w.streams {
 		os.Stdin, os.Stdout, os.Stderr = w.streams[0], w.streams[1], w.streams[2]
 		change = "replace a standard stream"

@@ -84,6 +84,18 @@ fn an_old_module_sets_the_environment_by_hand_and_pins_what_it_reads() {
 }
 
 #[test]
+fn the_flags_of_go_test_are_kept_from_code_that_reads_its_arguments() {
+    const CODE: &str = "package fees\n\nimport \"os\"\n\nfunc Operands() (count int) {\n\
+        \tfor _, word := range os.Args {\n\t\tif word[0] != '-' {\n\t\t\tcount++\n\t\t}\n\t}\n\treturn count\n}\n";
+    let project = Project::new(&[("fees.go", CODE)]);
+
+    project.run(&["generate", "--budget", "5"]).exits(0);
+
+    let output = project.tool("go", &["test", "-v", "-args", "extra"]);
+    assert!(output.contains("--- PASS: TestOperands"), "{output}");
+}
+
+#[test]
 fn the_config_says_which_interfaces_are_faked() {
     const CODE: &str = r#"package fees
 

@@ -1,9 +1,10 @@
-//! Fixes what a test's call would otherwise take from its surroundings: the environment, and gin's mode.
+//! Fixes what a test's call would otherwise take from its surroundings: the environment, the program's
+//! arguments, and gin's mode.
 
 use std::collections::BTreeSet;
 
 use api::Value;
-use ir::{FunctionId, Setting};
+use ir::{FunctionId, Op, Setting};
 
 use super::input::{Slot, column_name};
 use super::table::{Fit, Table};
@@ -16,8 +17,8 @@ impl Table<'_> {
     /// Every variable that is read is set, so that the developer's own has no say.
     pub fn set_environment(&mut self) -> Fit<()> {
         let (package, program) = (self.package, self.package.program);
-        let edges = self.tests.iter().flat_map(|test| test.expected.edges());
-        let ran: BTreeSet<FunctionId> = edges.map(|edge| program[edge.site()].function).collect();
+        let ran: BTreeSet<_> = self.tests.iter().flat_map(|test| test.expected.functions(program)).collect();
+        self.set_arguments(&ran);
         if ran.iter().any(|it| gin::calls_any(program, *it, &["New", "Default", "Mode", "IsDebugging"])) {
             let gin = package.qualified(gin::PACKAGE, "");
             self.lines.push(format!("{gin}SetMode({gin}TestMode)"));
@@ -33,6 +34,24 @@ impl Table<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `go test` passes flags of its own. The runner has the same one word in their place.
+    fn set_arguments(&mut self, ran: &BTreeSet<FunctionId>) {
+        let (package, program) = (self.package, self.package.program);
+        let mut used = ran.iter().flat_map(|it| program[*it].instructions()).filter_map(|it| match it.op {
+            Op::GlobalAddress(global) => Some(global),
+            _ => None,
+        });
+        let arguments = used.find(|it| program[*it].package == "os" && program[*it].name == "Args");
+        if let Some(global) = arguments.filter(|it| !self.assigned.contains(it)) {
+            let name = package.global(global);
+            if !package.is_sketch {
+                self.lines.push(format!("defer func(old []string) {{ {name} = old }}({name})"));
+            }
+            self.lines.push(format!("{name} = []string{{\"test\"}}"));
+            self.assigned.push(global);
+        }
     }
 
     fn set_variable(&mut self, setting: &Setting, values: &[&Value]) -> Fit<()> {
