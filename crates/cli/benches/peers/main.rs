@@ -124,7 +124,7 @@ impl Benchmark<'_> {
         };
         let mut failures = 0;
         for trial in trials {
-            let name = format!("{}, {}, seed {seed}, 1/{}", trial.project, trial.tool.label(), trial.divisor);
+            let name = trial.name();
             match self.measure(project, &*arena, &original, &trial) {
                 Ok((seconds, score)) => {
                     eprintln!("{name}: {:.1}% in {seconds:.1} s", score.covered.percent());
@@ -158,6 +158,7 @@ impl Benchmark<'_> {
             false => arena.run_peer(&directory, trial, allowance)?,
         }
         let seconds = start.elapsed().as_secs_f64();
+        project::keep_tests(&directory, &self.options.directory().join("tests").join(trial.name()))?;
         Ok((seconds, arena.score(&directory, trial.tool, self.wants_mutants(project, trial))?))
     }
 }

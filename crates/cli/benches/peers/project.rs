@@ -86,6 +86,17 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     copy_tree(from, from, &|path| Some(to.join(path)))
 }
 
+/// Copies what a tool wrote, for reading, in the place of an earlier run's.
+pub fn keep_tests(project: &Path, kept: &Path) -> Result<()> {
+    if kept.exists() {
+        fs::remove_dir_all(kept)?;
+    }
+    let is_written = |path: &Path| {
+        is_go_test(path) || path.starts_with("src/test") || path == Path::new(".pathsmith/report.json")
+    };
+    copy_tree(project, project, &|path| is_written(path).then(|| kept.join(path)))
+}
+
 /// In order of their paths. A directory that does not exist has none.
 pub fn files_below(directory: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());

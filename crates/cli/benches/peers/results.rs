@@ -2,6 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{ErrorKind, Write};
+use std::iter::Sum;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,13 @@ pub struct Ratio {
 impl Ratio {
     pub fn percent(self) -> f64 {
         100.0 * self.part as f64 / self.whole.max(1) as f64
+    }
+}
+
+impl Sum for Ratio {
+    fn sum<I: Iterator<Item = Ratio>>(ratios: I) -> Ratio {
+        ratios
+            .fold(Ratio::default(), |sum, it| Ratio { part: sum.part + it.part, whole: sum.whole + it.whole })
     }
 }
 

@@ -66,6 +66,14 @@ pub struct Trial {
     pub divisor: u32,
 }
 
+impl Trial {
+    /// Fit for a directory.
+    pub fn name(&self) -> String {
+        let tool = self.tool.to_possible_value().unwrap_or_else(|| unreachable!("no tool is hidden"));
+        format!("{}-{}-seed{}-divisor{}", self.project, tool.get_name(), self.seed, self.divisor)
+    }
+}
+
 /// Each tool's longest run comes first, so that a cold cache weighs least.
 pub fn planned(options: &Options, project: &Project, seed: u64) -> Vec<Trial> {
     let is_chosen = |tool: &Tool| match options.tools.is_empty() {

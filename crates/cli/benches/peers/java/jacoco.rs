@@ -95,13 +95,14 @@ pub fn score(java: &Java, suite: &Suite) -> Result<Score> {
     })?;
     let executions: Vec<PathBuf> = runs.iter().map(|run| run.0.clone()).collect();
     let rows = report(&java.toolbox, &java.scored, &executions)?;
-    let total = |get: fn(&Row) -> Ratio| Ratio {
-        part: rows.iter().map(|row| get(row).part).sum(),
-        whole: rows.iter().map(|row| get(row).whole).sum(),
-    };
+    for class in &java.classes {
+        let own: Ratio =
+            rows.iter().filter(|row| row.top_level_class == *class).map(|row| row.branches).sum();
+        eprintln!("  {class}: {} of {} branches", own.part, own.whole);
+    }
     Ok(Score {
-        covered: total(|row| row.branches),
-        covered_lines: Some(total(|row| row.lines)),
+        covered: rows.iter().map(|row| row.branches).sum(),
+        covered_lines: Some(rows.iter().map(|row| row.lines).sum()),
         killed_mutants: None,
         passed: runs.iter().map(|run| run.1).sum(),
         failed: runs.iter().map(|run| run.2).sum(),
