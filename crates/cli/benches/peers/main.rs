@@ -17,7 +17,7 @@ mod trial;
 
 use std::error::Error;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -25,7 +25,7 @@ use clap::Parser;
 use options::Options;
 use pathsmith::Pathsmith;
 use project::Project;
-use results::{Record, Results, Score, Settings};
+use results::{Ratio, Record, Results, Score, Settings};
 use trial::{Tool, Trial};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -42,7 +42,10 @@ trait Arena {
     }
     /// Leaves the peer's tests where Pathsmith would leave its own.
     fn run_peer(&self, directory: &Path, trial: &Trial, seconds: f64) -> Result<()>;
-    fn score(&self, directory: &Path, tool: Tool, with_mutants: bool) -> Result<Score>;
+    fn score(&self, directory: &Path, tool: Tool) -> Result<Score>;
+    fn killed_mutants(&self, _directory: &Path, _tool: Tool) -> Result<Ratio> {
+        Err("PIT scores only Java".into())
+    }
 }
 
 fn main() -> ExitCode {
@@ -103,16 +106,22 @@ impl Benchmark<'_> {
         self.options.mutants && project.is_java() && is_compared && trial.divisor == 1
     }
 
-    fn is_done(&self, project: &Project, trial: &Trial, results: &Results) -> bool {
-        results.records.iter().any(|record| {
-            let lacks_mutants = self.wants_mutants(project, trial) && record.score.killed_mutants.is_none();
-            record.trial == *trial && record.build == self.build(trial) && !lacks_mutants
-        })
+    /// The same trial, by the same binary.
+    fn record<'r>(&self, trial: &Trial, results: &'r Results) -> Option<&'r Record> {
+        results.records.iter().find(|record| record.trial == *trial && record.build == self.build(trial))
+    }
+
+    fn kept_tests(&self, trial: &Trial) -> PathBuf {
+        self.options.directory().join("tests").join(trial.name())
+    }
+
+    fn lacks_mutants(&self, project: &Project, record: &Record) -> bool {
+        self.wants_mutants(project, &record.trial) && record.score.killed_mutants.is_none()
     }
 
     fn measure_missing(&self, project: &Project, seed: u64, results: &mut Results) -> Result<usize> {
         let mut trials = trial::planned(self.options, project, seed);
-        trials.retain(|trial| !self.is_done(project, trial, results));
+        trials.retain(|trial| self.record(trial, results).is_none_or(|it| self.lacks_mutants(project, it)));
         if trials.is_empty() {
             return Ok(0);
         }
@@ -124,41 +133,55 @@ impl Benchmark<'_> {
         };
         let mut failures = 0;
         for trial in trials {
-            let name = trial.name();
-            match self.measure(project, &*arena, &original, &trial) {
-                Ok((seconds, score)) => {
-                    eprintln!("{name}: {:.1}% in {seconds:.1} s", score.covered.percent());
-                    let (settings, build) = (results.settings, self.build(&trial));
-                    results.add(Record { settings, trial, build, seconds, score })?;
-                }
-                Err(error) => {
-                    eprintln!("{name}: {error}");
-                    failures += 1;
-                }
+            if let Err(error) = self.complete(project, &*arena, &original, &trial, results) {
+                eprintln!("{}: {error}", trial.name());
+                failures += 1;
             }
         }
         Ok(failures)
     }
 
-    fn measure(
+    /// Coverage is recorded before mutants are tried, so that a fault in PIT does not cost the run.
+    fn complete(
         &self,
         project: &Project,
         arena: &dyn Arena,
         original: &Path,
         trial: &Trial,
-    ) -> Result<(f64, Score)> {
+        results: &mut Results,
+    ) -> Result<()> {
         let scratch = tempfile::tempdir_in(self.scratch)?;
-        let directory = scratch.path().join(project.name());
+        let (directory, kept) = (scratch.path().join(project.name()), self.kept_tests(trial));
         project::copy(original, &directory)?;
+        let mut record = match self.record(trial, results).filter(|_| kept.exists()) {
+            Some(record) => project::copy(&kept, &directory).map(|()| record.clone())?,
+            None => {
+                let seconds = self.generate(arena, &directory, trial)?;
+                project::keep_tests(&directory, &kept)?;
+                let (score, build) = (arena.score(&directory, trial.tool)?, self.build(trial));
+                eprintln!("{}: {:.1}% in {seconds:.1} s", trial.name(), score.covered.percent());
+                let record =
+                    Record { settings: results.settings, trial: trial.clone(), build, seconds, score };
+                results.add(record.clone())?;
+                record
+            }
+        };
+        if self.lacks_mutants(project, &record) {
+            record.score.killed_mutants = Some(arena.killed_mutants(&directory, trial.tool)?);
+            results.add(record)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the seconds that the tool took.
+    fn generate(&self, arena: &dyn Arena, directory: &Path, trial: &Trial) -> Result<f64> {
         let allowance = arena.seconds() * self.options.scale / f64::from(trial.divisor);
-        arena.set_up_peer(&directory, trial.tool)?;
+        arena.set_up_peer(directory, trial.tool)?;
         let start = Instant::now();
         match trial.tool.is_pathsmith() {
-            true => self.pathsmith.generate(&directory, &arena.files(), trial, allowance)?,
-            false => arena.run_peer(&directory, trial, allowance)?,
+            true => self.pathsmith.generate(directory, &arena.files(), trial, allowance)?,
+            false => arena.run_peer(directory, trial, allowance)?,
         }
-        let seconds = start.elapsed().as_secs_f64();
-        project::keep_tests(&directory, &self.options.directory().join("tests").join(trial.name()))?;
-        Ok((seconds, arena.score(&directory, trial.tool, self.wants_mutants(project, trial))?))
+        Ok(start.elapsed().as_secs_f64())
     }
 }

@@ -32,7 +32,7 @@ impl Sum for Ratio {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Score {
     /// Branches in Java, statements in Go.
     pub covered: Ratio,
@@ -51,7 +51,7 @@ pub struct Settings {
     pub cores: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     pub settings: Settings,
     pub trial: Trial,

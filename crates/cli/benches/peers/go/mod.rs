@@ -54,7 +54,7 @@ impl Arena for Go {
         if trial.tool == Tool::Fuzz { fuzz::generate(directory, seconds) } else { Ok(()) }
     }
 
-    fn score(&self, directory: &Path, _: Tool, _: bool) -> Result<Score> {
+    fn score(&self, directory: &Path, _: Tool) -> Result<Score> {
         cover::score(directory, self.statements.clone())
     }
 }

@@ -18,6 +18,8 @@ const GRACE: Duration = Duration::from_secs(600);
 const BETTER_SETTINGS: [&str; 3] = ["-generateMOSuite", "-Dalgorithm=MOSA", "-Duse_deprecated=true"];
 /// The empty test that it writes when its search has found nothing.
 const PLACEHOLDER: &str = "notGeneratedAnyTest";
+/// Its two processes sometimes fail to meet as they start, which says nothing of its search.
+const NO_CONNECTION: &str = "Could not connect to master process";
 /// Its figure is shown beside JaCoCo's, since a wide gap would point to a fault in the scoring.
 const OWN_COVERAGE: &str = "* Coverage of criterion BRANCH: ";
 
@@ -34,7 +36,11 @@ pub fn generate(java: &Java, directory: &Path, trial: &Trial, seconds_per_class:
             command.args(BETTER_SETTINGS);
         }
         command.current_dir(scratch.path());
-        let outcome = process::attempt(&mut command, Duration::from_secs_f64(search) + GRACE)?;
+        let mut attempt = || process::attempt(&mut command, Duration::from_secs_f64(search) + GRACE);
+        let mut outcome = attempt()?;
+        if outcome.output.contains(NO_CONNECTION) {
+            outcome = attempt()?;
+        }
         // It exits with 0 even when it fails.
         let written = fs::read_to_string(tests.join(class.replace('.', "/") + "_ESTest.java"));
         if !written.as_ref().is_ok_and(|source| !source.contains(PLACEHOLDER)) {

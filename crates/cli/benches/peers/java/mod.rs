@@ -15,7 +15,7 @@ use toolbox::Toolbox;
 
 use crate::options::Options;
 use crate::project::{self, Project};
-use crate::results::Score;
+use crate::results::{Ratio, Score};
 use crate::trial::{Tool, Trial};
 use crate::{Arena, Result, process};
 
@@ -109,15 +109,14 @@ impl Arena for Java {
         evosuite::generate(self, directory, trial, evosuite::SECONDS_PER_CLASS * seconds / self.seconds)
     }
 
-    fn score(&self, directory: &Path, tool: Tool, with_mutants: bool) -> Result<Score> {
-        let suite = Suite::compile(self, directory, tool)?;
-        let mut score = jacoco::score(self, &suite)?;
-        if with_mutants {
-            if !tool.is_pathsmith() {
-                evosuite::share_class_loader(directory)?;
-            }
-            score.killed_mutants = Some(pit::score(self, &Suite::compile(self, directory, tool)?, tool)?);
+    fn score(&self, directory: &Path, tool: Tool) -> Result<Score> {
+        jacoco::score(self, &Suite::compile(self, directory, tool)?)
+    }
+
+    fn killed_mutants(&self, directory: &Path, tool: Tool) -> Result<Ratio> {
+        if !tool.is_pathsmith() {
+            evosuite::share_class_loader(directory)?;
         }
-        Ok(score)
+        pit::score(self, &Suite::compile(self, directory, tool)?, tool)
     }
 }
