@@ -188,6 +188,11 @@ pub trait Harness: Send + Sync {
 
     /// Starts a fresh process.
     fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>>;
+
+    /// Takes over a process that was [handed on](Runner::hand_on), or else starts one here.
+    fn start_warm(&self) -> Result<Box<dyn Runner>> {
+        self.start(Surroundings::Here)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,4 +205,7 @@ pub enum Surroundings {
 pub trait Runner: Send {
     /// Runs the cases in order. A process that hangs or dies is replaced, and the rest still run.
     fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>>;
+
+    /// Leaves the process to the next package, where the language allows that.
+    fn hand_on(self: Box<Self>) {}
 }

@@ -22,7 +22,7 @@ use sandbox::{Command, Confinement};
 
 pub use insertions::{Splice, Wording, read_witness, switches};
 pub use mutable::Mutable;
-pub use runner::WarmRunner;
+pub use runner::{Parked, WarmRunner};
 pub use spool::Spool;
 pub use stage::{Places, scratch_directory};
 pub use testimony::{Testimony, failure, listed_types, read_test_file};

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use api::{Case, Depth, End, Error, Observation, Result, Runner};
+use api::{CallableId, Case, Depth, End, Error, Observation, Result, Runner};
 
 use crate::Host;
 use crate::process::{Death, Exchange, LARGEST_REQUEST, Process, tail};
@@ -11,6 +11,14 @@ use crate::wire::{self, Decoder};
 
 /// The cases after one that kills its process are sent again, so a request must not be long.
 const CASES_PER_REQUEST: usize = 256;
+/// Starts a request that holds another package's catalog, where others start with the depth of their cases.
+const NEXT_PACKAGE: u8 = 2;
+
+/// A process between two packages.
+pub struct Parked {
+    process: Process,
+    log: Arc<File>,
+}
 
 pub struct WarmRunner<H> {
     process: Option<Process>,
@@ -38,6 +46,20 @@ impl<H: Host> WarmRunner<H> {
         let mut runner = Self { process: None, log, host };
         runner.process = Some(runner.spawn()?);
         Ok(runner)
+    }
+
+    /// Goes on with a process that has run another package's cases. `catalog` is in the form that it reads.
+    pub fn take_over(host: H, Parked { mut process, log }: Parked, catalog: &[u8]) -> Self {
+        let request = [&[NEXT_PACKAGE], catalog].concat();
+        let allowance = |_| host.allowance(CallableId(0), Depth::Full);
+        let is_ready = request.len() <= LARGEST_REQUEST
+            && process.exchange(&host, &request, allowance).is_ok_and(|exchange| exchange.reusable);
+        Self { process: is_ready.then_some(process), log, host }
+    }
+
+    /// `None` if its process has died.
+    pub fn park(self) -> Option<(Parked, H)> {
+        Some((Parked { process: self.process?, log: self.log }, self.host))
     }
 
     /// What confinement first denied as the process started. It is known until the first run.

@@ -4,7 +4,7 @@ mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use api::{Error, Progress, Project, REPORT_VERSION, Reason, Report, Result, TestFile, Warning};
 use ir::{Edge, FileId, PackageId, Program};
@@ -20,6 +20,8 @@ use crate::{Options, census};
 
 /// Of an equal share of the time that is left.
 const LEAST_SHARE: f64 = 0.4;
+/// Of its part of the whole budget, a package keeps this much however far the earlier ones have overrun theirs.
+const RESERVED_SHARE: f64 = 0.5;
 
 pub struct Generated {
     pub report: Report,
@@ -141,12 +143,14 @@ impl<'a> Run<'a> {
         // Small packages go first, so that the time they leave goes to the large ones.
         plan.sort_by_key(|(_, goals)| goals.len());
         let mut goals_left: usize = plan.iter().map(|(_, goals)| goals.len()).sum();
+        let (goals_at_start, time_at_start) = (goals_left, self.time_left(options));
         let (mut met, mut failures, count) =
             ((all_goals - goals_left).saturating_sub(self.total.reasons.len()), Vec::new(), plan.len());
         for (done, (package, goals)) in plan.into_iter().enumerate() {
             // However small a package is, its runner has to warm up.
             let share = (goals.len() as f64 / goals_left as f64).max(LEAST_SHARE / (count - done) as f64);
             goals_left -= goals.len();
+            let reserved = time_at_start.mul_f64(RESERVED_SHARE * goals.len() as f64 / goals_at_start as f64);
             self.model.iter_mut().for_each(|model| model.allot(share));
             let job = Job {
                 project,
@@ -156,7 +160,7 @@ impl<'a> Run<'a> {
                 aims: &self.aims,
                 covered: &self.covered_before,
                 captures: &options.captures,
-                budget: options.budget.saturating_sub(self.total.time_exploring).mul_f64(share),
+                budget: self.time_left(options).mul_f64(share).max(reserved),
                 is_last: goals_left == 0,
                 notebook: ledger.notebook(package),
                 progress,
@@ -187,6 +191,10 @@ impl<'a> Run<'a> {
         let all_failed: Option<Error> =
             (failures.len() == count + finished.len()).then(|| failures.pop()).flatten();
         all_failed.map_or(Ok(ledger), Err)
+    }
+
+    fn time_left(&self, options: &Options) -> Duration {
+        options.budget.saturating_sub(self.total.time_exploring)
     }
 
     /// Takes over what came of the packages that an earlier run finished, and gives those.

@@ -154,6 +154,9 @@ impl Job<'_> {
             proofs.retract(program, function);
             outcome.warnings.push(warn(function, "a run took a branch that was proved unreachable; this is a bug in Pathsmith, please report it".to_owned()));
         }
+        if !self.is_last {
+            workshop.hand_on_runners();
+        }
         Ok(outcome)
     }
 
@@ -173,6 +176,7 @@ impl Job<'_> {
             if self.aims.is_empty() && (round == ROUNDS_BEFORE_PROOFS || !goes_on) {
                 let functions = program.function_ids().filter(|id| program.package_of(*id) == self.package);
                 let functions = functions
+                    .filter(|id| !self.analysis.left_out.contains(&program.outermost(*id)))
                     .filter(|id| self.analysis.focus.iter().all(|it| it.holds(program, *id)))
                     .collect();
                 let is_open = |edge| {

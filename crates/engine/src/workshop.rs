@@ -4,9 +4,9 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use api::{Case, Depth, End, Error, Harness, Observation, Result, Runner, Scope, Surroundings};
+use api::{Case, Depth, End, Error, Harness, Mutation, Observation, Result, Runner, Scope, Surroundings};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -43,12 +43,19 @@ pub struct Workshop<'a> {
     pub scope: Scope<'a>,
     pub makers: Makers,
     harness: &'a dyn Harness,
-    idle: Mutex<Vec<Box<dyn Runner>>>,
+    idle: Mutex<Vec<Idle>>,
+}
+
+struct Idle {
+    runner: Box<dyn Runner>,
+    has_run_mutants: bool,
 }
 
 /// A runner, on loan to one piece of work.
 pub struct Bench<'a> {
     runner: Box<dyn Runner>,
+    /// A mutant may leave something behind that the runner does not put back.
+    has_run_mutants: bool,
     analysis: &'a Analysis,
     program: &'a ir::Program,
 }
@@ -127,15 +134,19 @@ impl<'a> Workshop<'a> {
         Self { analysis, scope, makers: Makers::new(scope, &analysis.calls), harness, idle: Mutex::default() }
     }
 
+    fn idle(&self) -> MutexGuard<'_, Vec<Idle>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Lends a warm runner.
     pub fn with_bench<R>(&self, work: impl FnOnce(&mut Bench) -> Result<R>) -> Result<R> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let idle = self.idle().pop();
         let mut bench = match idle {
-            Some(runner) => self.bench(runner),
-            None => self.fresh_bench(Surroundings::Here)?,
+            Some(Idle { runner, has_run_mutants }) => Bench { has_run_mutants, ..self.bench(runner) },
+            None => self.bench(self.harness.start_warm()?),
         };
         let result = work(&mut bench)?;
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(bench.runner);
+        self.idle().push(Idle { runner: bench.runner, has_run_mutants: bench.has_run_mutants });
         Ok(result)
     }
 
@@ -150,18 +161,24 @@ impl<'a> Workshop<'a> {
     }
 
     fn bench(&self, runner: Box<dyn Runner>) -> Bench<'a> {
-        Bench { runner, analysis: self.analysis, program: self.scope.program }
+        Bench { runner, has_run_mutants: false, analysis: self.analysis, program: self.scope.program }
     }
 
-    /// Ends the warm runners, so that fresh ones do not add to them.
-    pub fn rest(&self) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    pub fn end_runners_of_mutants(&self) {
+        self.idle().retain(|idle| !idle.has_run_mutants);
+    }
+
+    /// Leaves the warm runners to the next package.
+    pub fn hand_on_runners(&self) {
+        self.end_runners_of_mutants();
+        self.idle().drain(..).for_each(|idle| idle.runner.hand_on());
     }
 }
 
 impl Bench<'_> {
     pub fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
         self.analysis.cases_run.fetch_add(cases.len() as u64, Ordering::Relaxed);
+        self.has_run_mutants |= cases.iter().any(|case| matches!(case.mutation, Mutation::On(_)));
         let mut runs = self.runner.run(cases, depth)?;
         for (case, run) in cases.iter().zip(&mut runs).filter(|(_, run)| run.end.is_testable()) {
             if self.analysis.files.strays(self.program, &self.analysis.calls, case, run) {

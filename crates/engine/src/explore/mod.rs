@@ -39,6 +39,8 @@ const OWNER_PATIENCE: u32 = 8;
 const CALLERS_OF_AN_EDGE: usize = 2;
 
 const SHORTEST_SLICE: Duration = Duration::from_millis(30);
+/// How long past the deadline a function may still get its ordinary cases. A runner can take that long to warm up.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// Edges of which any one will do.
 pub type Goal = Vec<Edge>;
@@ -129,6 +131,7 @@ impl<'a> Explorer<'a> {
 
     /// Says whether any function took a turn.
     fn play(&mut self, assignments: Vec<Assignment>, deadline: Instant, span: Duration) -> Result<bool> {
+        let grace = if self.hurried || self.has_foraged { Duration::ZERO } else { GRACE };
         let mut subjects = std::mem::take(&mut self.subjects);
         let turns: Vec<_> = subjects
             .iter_mut()
@@ -143,9 +146,10 @@ impl<'a> Explorer<'a> {
             let share = 0.6 * self.workshop.analysis.jobs() as f64 * self.stake(subject, owned) / stakes;
             time.mul_f64(share.min(0.5)).max(SHORTEST_SLICE)
         };
+        let grace = |subject: &Subject| if subject.turns == 0 { grace } else { Duration::ZERO };
         let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| {
             match (Instant::now(), slice(subject, &owned)) {
-                (now, _) if now >= deadline => Ok(Gains::default()),
+                (now, _) if now >= deadline + grace(subject) => Ok(Gains::default()),
                 (now, slice) => {
                     turn::take_turn(self, subject, owned, deadline.min(now + slice)).inspect(|gains| {
                         self.notebook

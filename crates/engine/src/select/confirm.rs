@@ -46,7 +46,7 @@ pub(super) fn confirm(
         .collect();
     let forwards: Vec<Case> = refined.iter().flatten().map(|(case, _)| case.clone()).collect();
     let backwards: Vec<Case> = forwards.iter().rev().cloned().collect();
-    workshop.rest();
+    workshop.end_runners_of_mutants();
     let mut passes = vec![(Surroundings::Here, forwards), (Surroundings::Elsewhere, backwards)];
     passes.retain(|(_, cases)| !cases.is_empty());
     let run_afresh = |(surroundings, cases): (_, Vec<Case>)| {

@@ -9,16 +9,14 @@ use ir::PackageId;
 use tempfile::TempDir;
 
 use super::stage::Stage;
-use super::{Once, compile, host, registry};
+use super::{compile, host, registry};
 use crate::source::Sources;
 
 /// All that a package's runners share.
 pub(super) struct Built {
     pub catalog: Catalog,
-    class_path: Vec<PathBuf>,
+    pub package_table: Vec<u8>,
     directory: TempDir,
-    /// Runners cannot write there, so one for each kind of surroundings serves them all.
-    stages: Once<usize, Stage>,
     /// Last, since it owns the directory that holds the others' files.
     pub sources: Arc<Sources>,
 }
@@ -29,15 +27,17 @@ pub fn harness(sources: &Arc<Sources>, package: PackageId) -> Result<Box<dyn Har
     let module = sources.module_index(package);
     let mut catalog = sources.catalog(package).clone();
     driver::retire_unprobed(&sources.program, &compile::probed(sources, module)?.refused, &mut catalog);
+    // The modules that it needs are compiled now, and not in the time for exploring.
+    compile::probed_path(sources, module)?;
     let built = Built {
+        package_table: registry::package_table(sources, &catalog),
         catalog,
-        class_path: compile::probed_path(sources, module)?,
         directory: driver::scratch_directory(sources.scratch.path(), "harness")?,
-        stages: Once::default(),
         sources: Arc::clone(sources),
     };
     let shared = sources.builds.program_table.get((), || Ok(registry::program_table(sources)))?;
-    fs::write(built.registry(), [&shared[..], &registry::package_table(sources, &built.catalog)].concat())
+    let patches = registry::patch_table(sources, &sources.modules[module]);
+    fs::write(built.registry(), [&shared[..], &patches, &built.package_table].concat())
         .map_err(|cause| Error::internal("writing the harness", cause))?;
     Ok(Box::new(JavaHarness(Arc::new(built))))
 }
@@ -50,6 +50,10 @@ impl Harness for JavaHarness {
     fn start(&self, surroundings: Surroundings) -> Result<Box<dyn Runner>> {
         Ok(Box::new(host::start(Arc::clone(&self.0), surroundings)?))
     }
+
+    fn start_warm(&self) -> Result<Box<dyn Runner>> {
+        Ok(Box::new(host::start_warm(Arc::clone(&self.0))?))
+    }
 }
 
 impl Built {
@@ -57,9 +61,19 @@ impl Built {
         self.directory.path().join("registry")
     }
 
+    pub fn module(&self) -> usize {
+        self.sources.module_index(self.catalog.package)
+    }
+
     pub fn stage(&self, surroundings: Surroundings) -> Result<Arc<Stage>> {
-        let module = self.sources.module(self.catalog.package);
-        self.stages
-            .get(surroundings as usize, || Stage::new(&self.sources, module, &self.class_path, surroundings))
+        let (sources, module) = (&*self.sources, self.module());
+        sources.builds.stages.get((module, surroundings as usize), || {
+            Stage::new(
+                sources,
+                &sources.modules[module],
+                &compile::probed_path(sources, module)?,
+                surroundings,
+            )
+        })
     }
 }

@@ -1,10 +1,10 @@
-//! How the JVM that runs cases is started, and what its deaths mean.
+//! How the JVM that runs cases is started and handed on, and what its deaths mean.
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use api::{CallableId, Catalog, Depth, End, Error, Result, Surroundings};
-use driver::{Host, Limits, WarmRunner};
+use api::{CallableId, Case, Catalog, Depth, End, Error, Observation, Result, Runner, Surroundings};
+use driver::{Host, Limits, Parked, WarmRunner};
 use ir::Program;
 use sandbox::{Command, Confinement};
 use tempfile::TempDir;
@@ -25,7 +25,7 @@ const HUNG: i32 = 97;
 const OUT_OF_MEMORY: i32 = 98;
 const CRASHED: i32 = 99;
 
-pub(super) struct JavaHost {
+struct JavaHost {
     surroundings: Surroundings,
     /// Holds each case's own temporary directory.
     files: TempDir,
@@ -33,11 +33,47 @@ pub(super) struct JavaHost {
     built: Arc<Built>,
 }
 
-pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<WarmRunner<JavaHost>> {
+pub(super) struct JavaRunner(WarmRunner<JavaHost>);
+
+/// A JVM whose classes are loaded and compiled, which takes a fresh one a second or two.
+pub(super) struct Waiting {
+    jvm: Parked,
+    module: usize,
+    files: TempDir,
+}
+
+pub(super) fn start(built: Arc<Built>, surroundings: Surroundings) -> Result<JavaRunner> {
     let stage = built.stage(surroundings)?;
     let (files, log) =
         (driver::scratch_directory(built.sources.scratch.path(), "files")?, stage.places.log()?);
-    WarmRunner::start(JavaHost { surroundings, files, stage, built }, log)
+    WarmRunner::start(JavaHost { surroundings, files, stage, built }, log).map(JavaRunner)
+}
+
+pub(super) fn start_warm(built: Arc<Built>) -> Result<JavaRunner> {
+    let surroundings = Surroundings::Here;
+    let waiting = waiting_for(&built).pop();
+    let Some(Waiting { jvm, files, .. }) = waiting else { return start(built, surroundings) };
+    let host = JavaHost { surroundings, files, stage: built.stage(surroundings)?, built: Arc::clone(&built) };
+    Ok(JavaRunner(WarmRunner::take_over(host, jvm, &built.package_table)))
+}
+
+/// Those of other modules are ended, so that no more are kept than there are jobs.
+fn waiting_for(built: &Built) -> MutexGuard<'_, Vec<Waiting>> {
+    let mut waiting = built.sources.builds.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    waiting.retain(|it| it.module == built.module());
+    waiting
+}
+
+impl Runner for JavaRunner {
+    fn run(&mut self, cases: &[Case], depth: Depth) -> Result<Vec<Observation>> {
+        self.0.run(cases, depth)
+    }
+
+    fn hand_on(self: Box<Self>) {
+        if let Some((jvm, JavaHost { surroundings: Surroundings::Here, files, built, .. })) = self.0.park() {
+            waiting_for(&built).push(Waiting { jvm, module: built.module(), files });
+        }
+    }
 }
 
 /// Text cannot be measured without the JDK and fontconfig trying to write their caches.

@@ -11,7 +11,7 @@ use crate::catalog::Member;
 use crate::classes::{Class, Classes, Field, JavaType, Model, Static};
 use crate::load::java_files;
 use crate::patches::Selector;
-use crate::source::Sources;
+use crate::source::{Module, Sources};
 use crate::specimens;
 
 #[derive(Clone, Copy)]
@@ -89,7 +89,16 @@ pub(super) fn program_table(sources: &Sources) -> Vec<u8> {
     table.out.0
 }
 
-/// What follows the program's table for one package.
+/// What follows that. Calls are redirected as classes load, so a JVM knows every package's patches from its start.
+pub(super) fn patch_table(sources: &Sources, module: &Module) -> Vec<u8> {
+    let patches = if module.can_mock_statics() { &sources.program.patches[..] } else { &[] };
+    let mut out = Encoder::default();
+    out.count(patches.len());
+    patches.iter().for_each(|patch| put_patch(&mut out, sources, patch.global));
+    out.0
+}
+
+/// What comes last, and is sent again for each package that a JVM goes on to.
 pub(super) fn package_table(sources: &Sources, catalog: &Catalog) -> Vec<u8> {
     let (classes, mut out) = (&sources.classes, Encoder::default());
     out.bytes(sources.program[catalog.package].path.as_bytes());
@@ -106,8 +115,6 @@ pub(super) fn package_table(sources: &Sources, catalog: &Catalog) -> Vec<u8> {
         put_types(&mut out, catalog[id].params.iter().map(|param| param.ty));
         put_types(&mut out, catalog[id].results.iter().copied());
     }
-    out.count(catalog.patches.len());
-    catalog.patches.iter().for_each(|global| put_patch(&mut out, sources, *global));
     out.0
 }
 

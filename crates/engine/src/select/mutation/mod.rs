@@ -114,7 +114,7 @@ impl Selection {
         let mut survivors = hidden.iter().map(|it| it.1).filter(is_free).collect();
         self.reveal(&judge, &hidden, &mut survivors, Reveal::Private);
         self.keep(&judge, catches)?;
-        explorer.workshop.rest();
+        explorer.workshop.end_runners_of_mutants();
         tally.out_of_time = judge.was_late.load(Ordering::Relaxed);
         analysis.cut_short.fetch_or(tally.out_of_time, Ordering::Relaxed);
         Ok(tally)

@@ -22,9 +22,9 @@ final class Catalog {
 
     final ProjectLoader loader;
     /** That of the tests. */
-    final String packageName;
+    String packageName;
 
-    final Callable[] callables;
+    Callable[] callables;
     private final Type[] types;
     private final Map<String, Type> typesByName = new HashMap<>();
     private final Map<Integer, Global> globals = new HashMap<>();
@@ -52,7 +52,15 @@ final class Catalog {
             globals.put(global.id(), global);
             globalsByName.put(global.owner() + "." + global.name(), global.id());
         }
+        Patches.read(in, this);
+        enterPackage(in);
+    }
+
+    /** Reads the part that differs between the packages of a module. */
+    void enterPackage(In in) {
         packageName = in.text();
+        constants.clear();
+        constantsByClass.clear();
         for (int count = in.number(); count > 0; count--) {
             Global global = globals.get(in.number());
             if (global != null && global.isFinal()) {
@@ -63,7 +71,6 @@ final class Catalog {
         for (int id = 0; id < callables.length; id++) {
             callables[id] = new Callable(in, this);
         }
-        Patches.read(in, this);
     }
 
     private void readType(In in, Type type) {

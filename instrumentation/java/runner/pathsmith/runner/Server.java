@@ -26,6 +26,10 @@ public final class Server implements Runnable {
     private static final int REPLY_AT = 5 << 20;
     /** More than the reply to one case can take. */
     private static final int REPLY_ROOM = 8 << 20;
+    /** A request starts with 0 for cases to trace, or else with one of these, as in crates/driver/src/runner.rs. */
+    private static final int FULL_CASES = 1;
+
+    private static final int NEXT_PACKAGE = 2;
 
     /** Under half of a test's, which must hold JUnit's frames and those that a coverage agent enlarges. */
     private static final long STACK_BYTES = 400 << 10;
@@ -94,7 +98,12 @@ public final class Server implements Runnable {
         byte[] bytes = new byte[memory.getInt(REQUEST_BYTES)];
         memory.get(REQUEST_AT, bytes);
         In request = new In(bytes);
-        boolean full = request.flag();
+        int kind = request.number();
+        if (kind == NEXT_PACKAGE) {
+            stage.catalog().enterPackage(request);
+            return;
+        }
+        boolean full = kind == FULL_CASES;
         int finished = 0;
         int at = REPLY_AT;
         while (request.hasMore() && memory.getInt(SPENT) == 0 && memory.capacity() - at >= REPLY_ROOM) {
