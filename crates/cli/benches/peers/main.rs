@@ -111,8 +111,10 @@ impl Benchmark<'_> {
         results.records.iter().find(|record| record.trial == *trial && record.build == self.build(trial))
     }
 
-    fn kept_tests(&self, trial: &Trial) -> PathBuf {
-        self.options.directory().join("tests").join(trial.name())
+    /// Runs with other settings are other runs, whose tests must not be scored for this one.
+    fn kept_tests(&self, trial: &Trial, Settings { scale, classes, cores }: Settings) -> PathBuf {
+        let settings = format!("scale{scale}-classes{classes}-cores{cores}");
+        self.options.directory().join("tests").join(settings).join(trial.name())
     }
 
     fn lacks_mutants(&self, project: &Project, record: &Record) -> bool {
@@ -151,7 +153,8 @@ impl Benchmark<'_> {
         results: &mut Results,
     ) -> Result<()> {
         let scratch = tempfile::tempdir_in(self.scratch)?;
-        let (directory, kept) = (scratch.path().join(project.name()), self.kept_tests(trial));
+        let (directory, kept) =
+            (scratch.path().join(project.name()), self.kept_tests(trial, results.settings));
         project::copy(original, &directory)?;
         let mut record = match self.record(trial, results).filter(|_| kept.exists()) {
             Some(record) => project::copy(&kept, &directory).map(|()| record.clone())?,
