@@ -142,6 +142,11 @@ impl Observation {
     pub fn functions(&self, program: &Program) -> BTreeSet<FunctionId> {
         self.edges().map(|edge| program[edge.site()].function).collect()
     }
+
+    /// The same, without those that only the setup ran.
+    pub fn functions_in_call(&self, program: &Program) -> BTreeSet<FunctionId> {
+        self.edges().skip(self.call_start).map(|edge| program[edge.site()].function).collect()
+    }
 }
 
 impl End {

@@ -131,7 +131,6 @@ impl<'a> Explorer<'a> {
 
     /// Says whether any function took a turn.
     fn play(&mut self, assignments: Vec<Assignment>, deadline: Instant, span: Duration) -> Result<bool> {
-        let grace = if self.hurried || self.has_foraged { Duration::ZERO } else { GRACE };
         let mut subjects = std::mem::take(&mut self.subjects);
         let turns: Vec<_> = subjects
             .iter_mut()
@@ -146,7 +145,10 @@ impl<'a> Explorer<'a> {
             let share = 0.6 * self.workshop.analysis.jobs() as f64 * self.stake(subject, owned) / stakes;
             time.mul_f64(share.min(0.5)).max(SHORTEST_SLICE)
         };
-        let grace = |subject: &Subject| if subject.turns == 0 { grace } else { Duration::ZERO };
+        let grace = |subject: &Subject| match subject.turns {
+            0 if !self.hurried && !self.has_foraged => GRACE,
+            _ => Duration::ZERO,
+        };
         let outcomes = self.workshop.analysis.each(turns, |(subject, owned)| {
             match (Instant::now(), slice(subject, &owned)) {
                 (now, _) if now >= deadline + grace(subject) => Ok(Gains::default()),

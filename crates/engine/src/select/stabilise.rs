@@ -31,8 +31,7 @@ fn draws(op: &Op) -> bool {
 
 /// For a call that the interpreter does not follow: what may vary in any function that it ran.
 fn varying_call(program: &Program, run: &Observation) -> Option<String> {
-    let functions: BTreeSet<_> =
-        run.edges().skip(run.call_start).map(|edge| program[edge.site()].function).collect();
+    let functions = run.functions_in_call(program);
     functions.into_iter().flat_map(|id| program[id].instructions()).find_map(|it| match &it.op {
         Op::Call(ir::Call { callee: Callee::External(name, Effect::Varies), .. }) => Some(name.clone()),
         _ => None,

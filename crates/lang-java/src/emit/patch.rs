@@ -214,8 +214,7 @@ impl<'a> Writer<'a> {
         };
         let is_patched =
             |callee| patches.iter().filter_map(|it| program.patch(*it)).any(|patch| patch.stands_for(callee));
-        let ran: BTreeSet<_> =
-            run.edges().skip(run.call_start).map(|it| program[it.site()].function).collect();
+        let ran: BTreeSet<_> = run.functions_in_call(program);
         ran.into_iter().map(|id| &program[id]).any(|function| {
             let mut callees = function.instructions().filter_map(|it| match &it.op {
                 Op::Call(call) => Some(&call.callee),
