@@ -245,6 +245,10 @@ pub struct Field {
     pub constant: Option<Const>,
     /// A method of its class, not private and without parameters, that only returns it.
     pub getter: Option<MethodId>,
+    /// Whether that returns a copy or a read-only view, and so fails on null.
+    pub getter_copies: bool,
+    /// Such a method that returns its `size()`.
+    pub size_getter: Option<MethodId>,
     /// Set for every static field but compile-time constants, which are [`ir::NamedConst`]s.
     pub global: Option<GlobalId>,
 }

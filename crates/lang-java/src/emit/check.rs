@@ -19,7 +19,7 @@ const MOST_ITEMS: usize = 3;
 const MOST_CHECKS_OF_A_SERVICE: usize = 10;
 const DEEPEST_OF_A_SERVICE: usize = 4;
 
-pub(super) const LONGEST_PRINTED: usize = 160;
+const LONGEST_PRINTED: usize = 160;
 
 /// An expression whose value a run reported.
 #[derive(Clone)]
@@ -133,6 +133,13 @@ impl<'a> Writer<'a> {
         vec![Check { code: self.assertion(name, args), getters: Vec::new() }]
     }
 
+    /// What `toString` gave, if it is short.
+    pub fn check_text(&self, seen: &Seen) -> Vec<Check<'a>> {
+        let actual = format!("{}.toString()", seen.expr.primary());
+        let text = printed(seen.value).filter(|it| it.len() <= LONGEST_PRINTED);
+        text.map_or_else(Vec::new, |text| self.check("assertEquals", &[&literal::string(text), &actual]))
+    }
+
     /// The expression with the static type that the members of `ty` need.
     pub fn viewed(&self, expr: &Expr, ty: TypeId) -> Option<Expr> {
         let (package, class) = (self.package, self.package.erasure(ty));
@@ -161,19 +168,14 @@ impl<'a> Writer<'a> {
             let contents = (!is_named).then(|| self.check_contents(seen, value, ty)).flatten();
             return contents.unwrap_or_else(|| self.equality(&expected, seen, value, ty));
         }
-        let mut checks = match (self.viewed(&seen.expr, ty), model) {
-            (Some(expr), _) if !matches!(value, Value::Opaque | Value::Printed { .. }) => {
-                self.contents(&Seen { expr, value, ty, depth: seen.depth }, model)
-            }
-            _ => Vec::new(),
-        };
-        if let Some(text) = printed(seen.value).filter(|it| checks.is_empty() && it.len() <= LONGEST_PRINTED)
-        {
-            checks = self.check(
-                "assertEquals",
-                &[&literal::string(text), &format!("{}.toString()", seen.expr.primary())],
-            );
+        let has_parts = !matches!(value, Value::Opaque | Value::Printed { .. });
+        let viewed = self.viewed(&seen.expr, ty).filter(|_| has_parts);
+        let whole = viewed.map(|expr| Seen { expr, value, ty, depth: seen.depth });
+        let mut checks = whole.as_ref().map_or_else(Vec::new, |it| self.contents(it, model));
+        if checks.is_empty() {
+            checks = self.check_text(seen);
         }
+        checks.extend(whole.iter().flat_map(|it| self.sizes(None, it)));
         let class = package.erasure(ty);
         let is_news = !package.extends(seen.expr.class.as_deref().unwrap_or(OBJECT), &class) && ty != seen.ty;
         if is_news

@@ -3,10 +3,9 @@
 use api::Value;
 
 use super::body::Writer;
-use super::check::{Check, LONGEST_PRINTED, Seen, is_default};
+use super::check::{Check, Seen, is_default};
 use super::expected::{narrowed, printed};
-use super::input::{Expr, field, pointee};
-use super::literal;
+use super::input::{Expr, field, items, pointee};
 use super::package::{OBJECT, erase, type_arguments};
 use crate::classes::{Field, Model, Typed};
 
@@ -23,17 +22,39 @@ fn member_type(object: &Expr, typed: &Typed) -> Option<String> {
     }
 }
 
+/// Of a collection or a map.
+fn size(value: &Value) -> Option<usize> {
+    match pointee(value) {
+        _ if *value == Value::Zero => None,
+        Value::Map(entries) => Some(entries.len()),
+        _ => items(value).map(<[Value]>::len),
+    }
+}
+
+/// A copy is neither null nor the same object.
+fn shows_in_a_copy(value: &Value) -> bool {
+    *value != Value::Zero && !matches!(pointee(value), Value::Global(_) | Value::Fake(_))
+}
+
 impl<'a> Writer<'a> {
-    /// The fields of an object that a test can read, with their indices.
-    fn properties(&self, seen: &Seen<'a>) -> Vec<(usize, &'a Field, Seen<'a>)> {
-        let (package, classes) = (self.package, self.package.classes);
+    /// An object's fields with their indices, unless it lies too deep.
+    fn fields(&self, seen: &Seen<'a>) -> Vec<(usize, &'a Field)> {
+        let classes = self.package.classes;
         let layout = classes
             .class_of(seen.ty)
             .filter(|_| seen.depth < self.deepest())
             .map_or(&[][..], |class| &class.layout);
+        layout.iter().map(|id| &classes[*id]).enumerate().collect()
+    }
+
+    /// Those that a test can read.
+    fn properties(&self, seen: &Seen<'a>) -> Vec<(usize, &'a Field, Seen<'a>)> {
+        let (package, classes) = (self.package, self.package.classes);
         let property = |(index, field): (usize, &'a Field)| {
+            let value = super::input::field(seen.value, index);
+            let getter = field.getter.filter(|_| !field.getter_copies || shows_in_a_copy(value));
             let can_use = |access| classes.can_access(package.name, field.owner, access);
-            let (member, typed) = match field.getter.map(|it| &classes[it]).filter(|it| can_use(it.access)) {
+            let (member, typed) = match getter.map(|it| &classes[it]).filter(|it| can_use(it.access)) {
                 Some(getter) => (format!("{}()", getter.name), getter.result.as_ref()?),
                 None if field.access == crate::classes::Access::Public => (field.name.clone(), &field.typed),
                 None => return None,
@@ -44,10 +65,23 @@ impl<'a> Writer<'a> {
                 None if seen.expr.is_raw => Expr { is_raw: true, ..Expr::new(code, &erase(&typed.declared)) },
                 None => Expr::of_type(code, &typed.declared),
             };
-            let value = super::input::field(seen.value, index);
             Some((index, field, Seen { expr, value, ty: field.typed.ty, depth: seen.depth + 1 }))
         };
-        layout.iter().map(|id| &classes[*id]).enumerate().filter_map(property).collect()
+        self.fields(seen).into_iter().filter_map(property).collect()
+    }
+
+    /// The sizes of the fields that show nothing else, but for those that are as they were `before`.
+    pub fn sizes(&self, before: Option<&Value>, seen: &Seen<'a>) -> Vec<Check<'a>> {
+        let (package, classes, shown) = (self.package, self.package.classes, self.properties(seen));
+        let check = |(index, own): (usize, &Field)| {
+            let getter = &classes[own.size_getter.filter(|_| shown.iter().all(|it| it.0 != index))?];
+            let old = before.and_then(|before| size(field(before, index)));
+            let count = size(field(seen.value, index)).filter(|it| Some(*it) != old)?;
+            let actual = format!("{}.{}()", seen.expr.primary(), getter.name);
+            let can_call = classes.can_access(package.name, own.owner, getter.access);
+            can_call.then(|| self.check("assertEquals", &[&count.to_string(), &actual]))
+        };
+        self.fields(seen).into_iter().filter_map(check).flatten().collect()
     }
 
     /// An object's most telling properties: those that hold an argument, then those that are set.
@@ -105,18 +139,14 @@ impl<'a> Writer<'a> {
         {
             return self.checks(seen);
         }
-        let properties = self
-            .viewed(&seen.expr, ty)
-            .map(|expr| self.properties(&Seen { expr, value: new, ty, depth: seen.depth }));
+        let object = self.viewed(&seen.expr, ty).map(|expr| Seen { expr, value: new, ty, depth: seen.depth });
         let changed = |(index, own, property)| through(own, self.changes(field(old, index), &property));
-        let checks: Vec<_> = properties.into_iter().flatten().flat_map(changed).collect();
-        match printed(seen.value).filter(|it| Some(*it) != printed(before) && it.len() <= LONGEST_PRINTED) {
-            Some(text) if checks.is_empty() => self.check(
-                "assertEquals",
-                &[&literal::string(text), &format!("{}.toString()", seen.expr.primary())],
-            ),
-            _ => checks,
+        let mut checks: Vec<_> = object.iter().flat_map(|it| self.properties(it)).flat_map(changed).collect();
+        if checks.is_empty() && printed(seen.value) != printed(before) {
+            checks = self.check_text(seen);
         }
+        checks.extend(object.iter().flat_map(|it| self.sizes(Some(old), it)));
+        checks
     }
 }
 

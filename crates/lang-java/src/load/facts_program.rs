@@ -17,7 +17,7 @@ use crate::toolchain::{QUICK_START, class_path, embed};
 
 const FILES: &[(&str, &str)] = embed! {
     "facts/pathsmith/facts":
-        "Annotations" "Facts" "Generics" "Initializers" "JsonObject" "Members" "Outline" "OutlineStatements"
+        "Annotations" "Facts" "Generics" "Getters" "Initializers" "JsonObject" "Members" "Outline" "OutlineStatements"
         "OutlineSymbols" "Request" "Trees" "TreesCalls" "TreesExpressions" "TreesStatements" "TreesTables" "TypeTable"
         "Usage";
 };

@@ -110,8 +110,10 @@ struct Field {
     setting: Option<String>,
     inherited: bool,
     constant: Option<Constant>,
-    /// A signature.
+    getter_copies: bool,
+    /// Signatures.
     getter: Option<String>,
+    size_getter: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -131,9 +133,10 @@ impl Class {
         classes.methods.extend(self.methods.into_iter().map(|method| method.resolve(owner)));
         let methods: Vec<MethodId> = (first_method..classes.methods.len() as u32).map(MethodId).collect();
         for field in self.fields {
-            let is_getter = |id: &&MethodId| Some(&classes[**id].signature) == field.getter.as_ref();
-            let getter = methods.iter().find(is_getter).copied();
-            classes.fields.push(field.resolve(owner, getter));
+            let find =
+                |signature: &str| methods.iter().copied().find(|id| classes[*id].signature == signature);
+            let field = field.resolve(owner, find);
+            classes.fields.push(field);
         }
         let kind = self.kind.unwrap_or(ClassKind::Class);
         let class = classes::Class {
@@ -210,7 +213,7 @@ impl Method {
 }
 
 impl Field {
-    fn resolve(self, owner: ClassId, getter: Option<MethodId>) -> classes::Field {
+    fn resolve(self, owner: ClassId, find: impl Fn(&str) -> Option<MethodId>) -> classes::Field {
         classes::Field {
             owner,
             name: self.name,
@@ -230,7 +233,9 @@ impl Field {
                 Constant::Float(bits) => Const::Float(f64::from_bits(bits as u64)),
                 Constant::Text(units) => Const::Text(wtf8(units)),
             }),
-            getter,
+            getter: self.getter.as_deref().and_then(&find),
+            getter_copies: self.getter_copies,
+            size_getter: self.size_getter.as_deref().and_then(&find),
             global: None,
         }
     }

@@ -42,6 +42,8 @@ pub(super) fn add(classes: &mut Classes, types: &Types) {
                 inherited: false,
                 constant: None,
                 getter: None,
+                getter_copies: false,
+                size_getter: None,
                 global: None,
             });
         }

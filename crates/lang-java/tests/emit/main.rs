@@ -99,6 +99,30 @@ fn services_objects_and_values() {
 }
 
 #[test]
+fn state_is_asserted_through_copies_views_and_sizes() {
+    let lines = [
+        json!({"Shelf.add": [{"Shelf(": []}, "Emma"]}),
+        json!({"Shelf.lend": [{"Shelf(": []}, "Emma"]}),
+        json!({"Shelf.raise": [{"Shelf(": []}, 45]}),
+        json!({"Shelf.retire": [{"Shelf(": []}]}),
+    ];
+    let tests = show(&emit(&PROJECT, "store", &lines.map(|line| line.to_string()).join("\n")));
+    let assertions: Vec<_> = tests.lines().map(str::trim).filter(|it| it.starts_with("assert")).collect();
+    assert_eq!(
+        assertions,
+        [
+            r#"assertEquals(Collections.singletonList("Emma"), shelf.getTitles());"#,
+            "assertEquals(1, shelf.getLoanCount());",
+            "assertArrayEquals(new int[] {45, 30}, shelf.getHeights());",
+            "assertArrayEquals(new int[] {30, 0}, shelf.getHeights());",
+        ],
+        "{tests}"
+    );
+    let made = show(&emit(&PROJECT, "store", r#"{"Shelf(": []}"#));
+    assert!(made.contains("assertEquals(0, shelf.getLoanCount());"), "{made}");
+}
+
+#[test]
 fn a_case_is_spelled_on_one_line() {
     let case = &cases(&PROJECT, "shop", r#"{"Parcel.label": [{"Parcel(": [1]}, "glass\n"]}"#)[0];
     assert_eq!(

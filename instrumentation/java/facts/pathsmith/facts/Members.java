@@ -223,7 +223,9 @@ final class Members {
     }
 
     private JsonObject field(VariableElement field, TypeMirror type) {
-        ExecutableElement getter = usage.getters.get(field);
+        ExecutableElement plain = usage.getters.plain.get(field);
+        ExecutableElement getter = plain != null ? plain : usage.getters.copying.get(field);
+        ExecutableElement sizeGetter = usage.getters.sizing.get(field);
         boolean isStatic = field.getModifiers().contains(Modifier.STATIC);
         String accessor = getter == null ? null : table.signature(getter);
         if (field.getEnclosingElement().getKind() == ElementKind.RECORD && !isStatic && accessor == null) {
@@ -241,7 +243,9 @@ final class Members {
                 .put("json_name", Annotations.jsonName(field))
                 .put("setting", Annotations.setting(field))
                 .put("constant", constant(field.getConstantValue()))
-                .put("getter", accessor);
+                .put("getter", accessor)
+                .put("getter_copies", getter != plain)
+                .put("size_getter", sizeGetter == null ? null : table.signature(sizeGetter));
     }
 
     /** Floats go by their bits and text by its UTF-16 units, since JSON cannot hold all of either. */

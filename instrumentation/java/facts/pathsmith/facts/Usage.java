@@ -10,7 +10,6 @@ import com.sun.source.tree.InstanceOfTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
-import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.UnaryTree;
 import com.sun.source.tree.UnionTypeTree;
@@ -51,9 +50,8 @@ final class Usage {
     final Set<Element> assigned = new HashSet<>();
     /** The fields that code counts up or down. */
     final Set<Element> counted = new HashSet<>();
-    /** By field. */
-    final Map<Element, ExecutableElement> getters = new HashMap<>();
 
+    final Getters getters;
     final Initializers initializers;
 
     private final com.sun.source.util.Trees trees;
@@ -63,6 +61,7 @@ final class Usage {
 
     Usage(JavacTask task) {
         trees = com.sun.source.util.Trees.instance(task);
+        getters = new Getters(task.getTypes());
         initializers = new Initializers(task);
     }
 
@@ -109,16 +108,7 @@ final class Usage {
                 return null;
             }
             callees.put(method, new HashSet<>());
-            if (tree.getParameters().isEmpty()
-                    && !method.getModifiers().contains(Modifier.PRIVATE)
-                    && tree.getBody().getStatements().size() == 1
-                    && tree.getBody().getStatements().get(0) instanceof ReturnTree exit
-                    && isOwnField(exit.getExpression())) {
-                Element field = element(exit.getExpression());
-                if (field.getEnclosingElement().equals(method.getEnclosingElement())) {
-                    getters.putIfAbsent(field, method);
-                }
-            }
+            getters.consider(method, tree, this::element, it -> isOwnField(it) ? element(it) : null);
             return super.visitMethod(tree, method);
         }
 
