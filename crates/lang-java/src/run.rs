@@ -35,7 +35,7 @@ pub(crate) struct Builds {
     program_table: Once<(), Vec<u8>>,
     /// Declared before the stages, so that the JVMs end before their directories go.
     waiting: Mutex<Vec<host::Waiting>>,
-    /// Runners cannot write there, so one for each module and kind of surroundings serves them all.
+    /// Confined runners cannot write there, so one for each module and kind of surroundings serves them all.
     stages: Once<(usize, usize), stage::Stage>,
     /// What stands in for each test file that a refresh is going to change.
     pub assumed: Mutex<BTreeMap<PathBuf, PathBuf>>,

@@ -101,6 +101,8 @@ public final class Server implements Runnable {
         int kind = request.number();
         if (kind == NEXT_PACKAGE) {
             stage.catalog().enterPackage(request);
+            // The JVM never tries an initializer again, and this package's cases deserve a try of their own.
+            memory.putInt(SPENT, stage.tracer().hasFailedClass ? 1 : 0);
             return;
         }
         boolean full = kind == FULL_CASES;

@@ -44,6 +44,8 @@ final class Tracer extends Hooks.Observer {
     private volatile Outcome verdict;
     /** Whether a class has failed to initialize for a reason that is not its own. */
     volatile boolean isPoisoned;
+    /** Whether one has failed for any reason, which may have been a case's doing. */
+    volatile boolean hasFailedClass;
 
     Tracer(Thread worker, Statics statics, World world) {
         this.worker = worker;
@@ -271,6 +273,7 @@ final class Tracer extends Hooks.Observer {
 
     @Override
     void failedToInitialize(Throwable cause) {
+        hasFailedClass = true;
         isPoisoned |= cause instanceof VirtualMachineError;
         leaveInitializer();
     }
