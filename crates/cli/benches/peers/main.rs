@@ -159,6 +159,9 @@ impl Benchmark<'_> {
         let mut record = match self.record(trial, results).filter(|_| kept.exists()) {
             Some(record) => project::copy(&kept, &directory).map(|()| record.clone())?,
             None => {
+                if self.record(trial, results).is_some() {
+                    eprintln!("{}: running again, since {} is gone", trial.name(), kept.display());
+                }
                 let seconds = self.generate(arena, &directory, trial)?;
                 project::keep_tests(&directory, &kept)?;
                 let (score, build) = (arena.score(&directory, trial.tool)?, self.build(trial));

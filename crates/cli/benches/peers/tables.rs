@@ -16,13 +16,13 @@ pub fn all(projects: &[Project], results: &Results) -> String {
         table(
             "Java",
             "project | branches | tool | seeds | seconds | covered (least, most) | lines covered | \
-             mutants killed | tests | failing | lines of tests",
+             mutants killed | tests | failing, in all seeds | lines of tests",
             comparison(true),
         ),
         table(
             "Go",
-            "project | statements | tool | seeds | seconds | covered (least, most) | tests | failing | \
-             lines of tests",
+            "project | statements | tool | seeds | seconds | covered (least, most) | tests | \
+             failing, in all seeds | lines of tests",
             comparison(false),
         ),
         table(
@@ -93,7 +93,11 @@ fn row(project: &Project, label: &str, runs: &[&Record]) -> Vec<String> {
     let coverages = || runs.iter().map(|run| run.score.covered.percent());
     let count = |get: fn(&Record) -> usize| rounded(mean(runs.iter().map(|run| get(run) as f64)));
     let share = |get: fn(&Record) -> Option<Ratio>| {
-        percent(mean(runs.iter().filter_map(|run| get(run)).map(Ratio::percent)))
+        let shares: Vec<f64> = runs.iter().filter_map(|run| get(run)).map(Ratio::percent).collect();
+        match shares.len() {
+            known if known == 0 || known == runs.len() => percent(mean(shares)),
+            known => format!("{} ({known} of {} seeds)", percent(mean(shares)), runs.len()),
+        }
     };
     let mut covered = percent(mean(coverages()));
     if runs.len() > 1 {
@@ -110,7 +114,8 @@ fn row(project: &Project, label: &str, runs: &[&Record]) -> Vec<String> {
     }
     cells.extend([
         count(|run| run.score.passed),
-        count(|run| run.score.failed),
+        // A mean would round a rare failure away.
+        runs.iter().map(|run| run.score.failed).sum::<usize>().to_string(),
         count(|run| run.score.test_lines),
     ]);
     cells

@@ -39,6 +39,7 @@ pub fn generate(java: &Java, directory: &Path, trial: &Trial, seconds_per_class:
         let mut attempt = || process::attempt(&mut command, Duration::from_secs_f64(search) + GRACE);
         let mut outcome = attempt()?;
         if outcome.output.contains(NO_CONNECTION) {
+            eprintln!("EvoSuite did not start on {class}, and its time includes a second try");
             outcome = attempt()?;
         }
         // It exits with 0 even when it fails.

@@ -105,7 +105,7 @@ pub fn score(java: &Java, suite: &Suite) -> Result<Score> {
         covered_lines: Some(rows.iter().map(|row| row.lines).sum()),
         killed_mutants: None,
         passed: runs.iter().map(|run| run.1).sum(),
-        failed: runs.iter().map(|run| run.2).sum(),
+        failed: runs.iter().map(|run| run.2).sum::<usize>() + suite.broken,
         test_lines: suite.lines,
     })
 }

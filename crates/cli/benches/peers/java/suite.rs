@@ -17,6 +17,8 @@ pub struct Suite {
     pub class_path: Vec<PathBuf>,
     /// Full names of those that compile.
     pub test_classes: Vec<String>,
+    /// How many do not.
+    pub broken: usize,
     pub lines: usize,
 }
 
@@ -56,7 +58,7 @@ impl Suite {
                 None => test_classes.push(class),
             }
         }
-        let lines = project::count_lines(&files)?;
-        Ok(Suite { directory: directory.to_owned(), jvm, class_path, test_classes, lines })
+        let (broken, lines) = (files.len() - test_classes.len(), project::count_lines(&files)?);
+        Ok(Suite { directory: directory.to_owned(), jvm, class_path, test_classes, broken, lines })
     }
 }
